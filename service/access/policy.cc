@@ -1,0 +1,99 @@
+#include "service/access/policy.h"
+
+namespace pagewarden::access {
+namespace {
+
+absl::Status Require(bool allowed, string_view otherwise) {
+  return allowed ? absl::OkStatus() : Error(v1::ERROR_REASON_ACCESS_DENIED, otherwise);
+}
+
+const std::map<std::string, std::string>& PinsOf(const Principal& principal,
+                                                 const std::string& source) {
+  static const std::map<std::string, std::string> none;
+  const auto pins = principal.pins.find(source);
+  return pins == principal.pins.end() ? none : pins->second;
+}
+
+}  // namespace
+
+Principal Principal::Local() {
+  return {.name = "local", .roles = {Role::kAgent, Role::kObserver, Role::kApprover, Role::kAdmin}};
+}
+
+const Tenant& Policy::TenantOf(const Principal& principal) const {
+  static const Tenant unlimited;
+  const auto tenant = tenants.find(principal.tenant);
+  return tenant == tenants.end() ? unlimited : tenant->second;
+}
+
+bool Caller::Owns(const stored::v1::Owner& owner) const {
+  return owner.principal() == principal->name && owner.tenant() == principal->tenant;
+}
+
+stored::v1::Owner Caller::AsOwner() const {
+  stored::v1::Owner owner;
+  owner.set_principal(principal->name);
+  owner.set_tenant(principal->tenant);
+  if (expires != absl::InfiniteFuture()) {
+    owner.set_authorized_until(absl::ToUnixMillis(expires + principal->export_window));
+  }
+  return owner;
+}
+
+absl::Status Authorize(const Caller& caller, const stored::v1::Owner& owner, Deed deed,
+                       const absl::Status& not_found) {
+  const bool oversees =
+      owner.tenant() == caller.principal->tenant &&
+      (caller.Has(Role::kObserver) || caller.Has(Role::kApprover) || caller.Has(Role::kAdmin));
+  if (!caller.Owns(owner) && !oversees) return not_found;
+  const bool uses = caller.Owns(owner) && caller.Has(Role::kAgent);
+  switch (deed) {
+    case Deed::kWatch:
+      return absl::OkStatus();
+    case Deed::kUse:
+      return Require(uses, "only the agent that started the scan may do this");
+    case Deed::kCancel:
+      return Require(uses || caller.Has(Role::kAdmin),
+                     "only its agent or an admin may cancel a scan");
+    case Deed::kReview:
+      return Require(uses || caller.Has(Role::kApprover),
+                     "only its agent or an approver may see a worklist's items");
+    case Deed::kApprove:
+      return Require(
+          caller.Has(Role::kApprover) && (!caller.Owns(owner) || caller.principal->is_local()),
+          "only an approver other than the worklist's owner may approve it");
+    case Deed::kSettle:
+      return Require(caller.Has(Role::kApprover), "only an approver may settle an item");
+  }
+  return not_found;
+}
+
+bool MayScan(const Principal& principal, const std::string& source) {
+  return principal.roles.contains(Role::kAgent) &&
+         (!principal.sources || principal.sources->contains(source));
+}
+
+absl::Status ApplyPins(const Principal& principal, v1::Query& query) {
+  for (const auto& [name, value] : PinsOf(principal, query.source())) {
+    if (query.params().contains(name) && query.params().at(name) != value) {
+      return Error(v1::ERROR_REASON_ACCESS_DENIED, StrCat("query.params[", name, "] is pinned to ",
+                                                          Quoted(value), " for this caller"));
+    }
+    (*query.mutable_params())[name] = value;
+  }
+  return absl::OkStatus();
+}
+
+const Principal* AllowedOwner(const Policy& policy, const stored::v1::Owner& owner,
+                              const v1::Query& query) {
+  const auto found = policy.principals.find(owner.principal());
+  if (found == policy.principals.end()) return nullptr;
+  const Principal& principal = found->second;
+  if (principal.tenant != owner.tenant() || !MayScan(principal, query.source())) return nullptr;
+  for (const auto& [name, value] : PinsOf(principal, query.source())) {
+    if (!query.params().contains(name) || query.params().at(name) != value) return nullptr;
+  }
+  return &principal;
+}
+
+}  // namespace pagewarden::access

@@ -1,0 +1,28 @@
+#include "service/access/revocation.h"
+
+#include "service/scan/stop.h"
+
+namespace pagewarden::access {
+
+std::optional<v1::Stop> Revocation(const scan::Scan& scan, const Principal* owner,
+                                   const source::Source* source, absl::Time now) {
+  if (owner == nullptr || source == nullptr) {
+    return scan::MakeStop(v1::STOP_REASON_ACCESS_REVOKED,
+                          "the caller is no longer allowed this source with these parameters");
+  }
+  if (source->contract_digest != scan.terms().contract_digest()) {
+    return scan::MakeStop(v1::STOP_REASON_CURSOR_QUERY_MISMATCH,
+                          "the source's request or contract was edited after the scan started");
+  }
+  // A scan on demand moves only for a call, which has shown a live token of its own. A response
+  // that is already on its way is kept.
+  const int64_t until = scan.owner().authorized_until();
+  if (scan.background() && !scan::IsInFlight(scan) && until != 0 &&
+      now >= absl::FromUnixMillis(until)) {
+    return scan::MakeStop(v1::STOP_REASON_ACCESS_REVOKED,
+                          "the token that started the scan has expired; resume with a new one");
+  }
+  return std::nullopt;
+}
+
+}  // namespace pagewarden::access

@@ -1,0 +1,39 @@
+#include "service/base/http.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+
+namespace pagewarden::http {
+
+void Headers::Set(string_view name, string_view value) {
+  std::erase_if(fields_,
+                [name](const Field& field) { return absl::EqualsIgnoreCase(field.first, name); });
+  Add(name, value);
+}
+
+std::optional<std::string> Headers::Get(string_view name) const {
+  std::optional<std::string> joined;
+  for (const auto& [field, value] : fields_) {
+    if (!absl::EqualsIgnoreCase(field, name)) continue;
+    if (joined) {
+      StrAppend(&*joined, ", ", value);
+    } else {
+      joined = value;
+    }
+  }
+  return joined;
+}
+
+bool IsToken(string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](char letter) {
+    return absl::ascii_isalnum(letter) || absl::StrContains("!#$%&'*+-.^_`|~", letter);
+  });
+}
+
+bool IsHeaderValue(string_view text) {
+  return absl::StripAsciiWhitespace(text) == text &&
+         std::ranges::none_of(text, [](char letter) { return absl::ascii_iscntrl(letter); });
+}
+
+}  // namespace pagewarden::http

@@ -1,0 +1,42 @@
+// One Aggregate, computed a record at a time into a tally that is stored with the scan.
+#pragma once
+
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "pagewarden/stored/v1/scan.pb.h"
+#include "service/reduce/field.h"
+
+namespace pagewarden::reduce {
+
+// The tally is written at every commit, so its size is bounded.
+inline constexpr size_t kMaxGroups = 1000;
+
+class Aggregator {
+ public:
+  // Answers whether this is the first time in the scan that it is given `key`.
+  using FirstSight = absl::FunctionRef<bool(string_view key)>;
+
+  static absl::StatusOr<Aggregator> Compile(const v1::Aggregate& aggregate,
+                                            const std::string& where);
+
+  std::vector<Field> fields() const;
+
+  void Add(json::Value record, stored::v1::AggregateTally& tally, FirstSight first_sight) const;
+
+ private:
+  bool Accumulate(json::Value value, string_view group, stored::v1::Accumulator& so_far,
+                  FirstSight first_sight) const;
+
+  v1::AggregateFunction function_ = v1::AGGREGATE_FUNCTION_UNSPECIFIED;
+  std::optional<Field> field_;
+  std::optional<Field> group_by_;
+};
+
+v1::AggregateResult ResultOf(const v1::Aggregate& aggregate,
+                             const stored::v1::AggregateTally& tally);
+
+// "count by state", "sum of size".
+std::string Describe(const v1::Aggregate& aggregate);
+
+}  // namespace pagewarden::reduce

@@ -1,0 +1,166 @@
+#include "service/reduce/filter.h"
+
+#include <re2/re2.h>
+
+namespace pagewarden::reduce {
+namespace {
+
+constexpr int kMaxConditions = 100;
+constexpr int kMaxNesting = 8;
+constexpr int kMaxValues = 1000;
+constexpr size_t kMaxValueBytes = 4096;
+
+absl::Status CheckValues(const v1::Condition& condition, const std::string& where) {
+  const int count = condition.values_size();
+  if (condition.op() == v1::OPERATOR_EXISTS) {
+    if (count != 0) return Invalid(where, "must be empty for EXISTS");
+  } else if (condition.op() == v1::OPERATOR_IN) {
+    if (count < 1 || count > kMaxValues) {
+      return Invalid(where, StrCat("must hold from 1 to ", Grouped(kMaxValues), " values for IN"));
+    }
+  } else if (count != 1) {
+    return Invalid(where, "must hold exactly one value; IN takes several");
+  }
+  for (const std::string& value : condition.values()) {
+    if (value.size() > kMaxValueBytes) {
+      return Invalid(where, StrCat("has a value past the limit of ", kMaxValueBytes, " bytes"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Whether any of the pairs is equal. Empty if none of them could even be compared.
+template <typename Range, typename Comparer>
+std::optional<bool> AnyEqual(const Range& range, Comparer compare) {
+  std::optional<bool> result;
+  for (const auto& each : range) {
+    const auto order = compare(each);
+    if (!order) continue;
+    if (*order == 0) return true;
+    result = false;
+  }
+  return result;
+}
+
+std::string DescribeOne(const v1::Condition& condition) {
+  static constexpr std::array kWords = {"?",  "=",  "<",        "<=",      ">",
+                                        ">=", "in", "contains", "matches", "exists"};
+  std::string text;
+  if (condition.any_of().empty()) {
+    text = StrCat(Printable(condition.field()), " ", kWords.at(condition.op()));
+    for (int i = 0; i < condition.values_size(); ++i) {
+      StrAppend(&text, i == 0 ? " " : ", ", Quoted(condition.values(i)));
+    }
+  } else {
+    for (const v1::Condition& part : condition.any_of()) {
+      StrAppend(&text, text.empty() ? "" : " or ", DescribeOne(part));
+    }
+  }
+  if (condition.negate()) return StrCat("not (", text, ")");
+  return condition.any_of().empty() ? text : StrCat("(", text, ")");
+}
+
+}  // namespace
+
+absl::StatusOr<Filter> Filter::Compile(const Conditions& conditions, string_view where) {
+  Filter filter;
+  for (int i = 0; i < conditions.size(); ++i) {
+    ASSIGN_OR_RETURN(Test test, filter.CompileOne(conditions[i], StrCat(where, "[", i, "]"), 1));
+    filter.tests_.push_back(std::move(test));
+  }
+  return filter;
+}
+
+absl::StatusOr<Filter::Test> Filter::CompileOne(const v1::Condition& condition,
+                                                const std::string& where, int depth) {
+  if (++size_ > kMaxConditions) {
+    return Invalid(where, StrCat("is past the limit of ", kMaxConditions, " conditions"));
+  }
+  if (depth > kMaxNesting) {
+    return Invalid(where, StrCat("is nested past the limit of ", kMaxNesting, " levels"));
+  }
+  Test test{.op = condition.op(), .negate = condition.negate()};
+  if (!condition.any_of().empty()) {
+    if (!condition.field().empty() || condition.op() != 0 || !condition.values().empty()) {
+      return Invalid(where, "takes either any_of or field, op and values, not both");
+    }
+    for (int i = 0; i < condition.any_of_size(); ++i) {
+      ASSIGN_OR_RETURN(
+          Test part, CompileOne(condition.any_of(i), StrCat(where, ".any_of[", i, "]"), depth + 1));
+      test.any_of.push_back(std::move(part));
+    }
+    return test;
+  }
+
+  ASSIGN_OR_RETURN(test.field, Field::Parse(condition.field(), where + ".field"));
+  if (test.op == v1::OPERATOR_UNSPECIFIED || !v1::Operator_IsValid(test.op)) {
+    return Invalid(where + ".op", "must be EQ, LT, LE, GT, GE, IN, CONTAINS, MATCHES or EXISTS");
+  }
+  RETURN_IF_ERROR(CheckValues(condition, where + ".values"));
+  test.values.assign(condition.values().begin(), condition.values().end());
+  if (test.op == v1::OPERATOR_MATCHES) {
+    RE2::Options options(RE2::Quiet);
+    options.set_max_mem(1 << 20);
+    test.pattern = std::make_shared<RE2>(test.values[0], options);
+    if (!test.pattern->ok()) {
+      return Invalid(where + ".values",
+                     "must be an RE2 pattern: " + Printable(test.pattern->error()));
+    }
+  }
+  fields_.push_back(test.field);
+  return test;
+}
+
+bool Filter::Matches(json::Value record, std::set<std::string>& mismatched) const {
+  // No short cut: a mismatch of types must be found whatever the order of the conditions.
+  bool all = true;
+  for (const Test& test : tests_) all = Holds(test, record, mismatched) && all;
+  return all;
+}
+
+bool Filter::Holds(const Test& test, json::Value record, std::set<std::string>& mismatched) {
+  bool holds = false;
+  for (const Test& part : test.any_of) holds = Holds(part, record, mismatched) || holds;
+  if (const json::Value value = record.At(test.field.path); test.any_of.empty() && value.exists()) {
+    const std::optional<bool> result = Apply(test, value);
+    if (!result) mismatched.insert(test.field.name);
+    holds = result.value_or(false);
+  }
+  return holds != test.negate;
+}
+
+// Empty if the value's type does not fit the test.
+std::optional<bool> Filter::Apply(const Test& test, json::Value value) {
+  const bool is_text = value.is(json::Type::kString);
+  switch (test.op) {
+    case v1::OPERATOR_EXISTS:
+      return true;
+    case v1::OPERATOR_EQ:
+    case v1::OPERATOR_IN:
+      return AnyEqual(test.values, [&](const std::string& text) { return Compare(value, text); });
+    case v1::OPERATOR_MATCHES:
+      if (!is_text) return std::nullopt;
+      return RE2::PartialMatch({value.text().data(), value.text().size()}, *test.pattern);
+    case v1::OPERATOR_CONTAINS:
+      if (is_text) return absl::StrContains(value.text(), test.values[0]);
+      if (!value.is(json::Type::kArray)) return std::nullopt;
+      if (!value.has_children()) return false;
+      return AnyEqual(value, [&](json::Value element) { return Compare(element, test.values[0]); });
+    default:
+      break;
+  }
+  const auto order = Compare(value, test.values[0]);
+  if (!order) return std::nullopt;
+  if (*order == 0) return test.op == v1::OPERATOR_LE || test.op == v1::OPERATOR_GE;
+  return (*order < 0) == (test.op == v1::OPERATOR_LT || test.op == v1::OPERATOR_LE);
+}
+
+std::string Describe(const Conditions& conditions) {
+  std::string text;
+  for (const v1::Condition& condition : conditions) {
+    StrAppend(&text, text.empty() ? "" : " and ", DescribeOne(condition));
+  }
+  return Printable(text, 300);
+}
+
+}  // namespace pagewarden::reduce

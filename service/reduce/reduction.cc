@@ -1,0 +1,100 @@
+#include "service/reduce/reduction.h"
+
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+
+namespace pagewarden::reduce {
+namespace {
+
+constexpr int kMaxAggregates = 10;
+
+void AddNames(const Conditions& conditions, std::set<std::string>& names) {
+  for (const v1::Condition& condition : conditions) {
+    names.insert(condition.field());
+    AddNames(condition.any_of(), names);
+  }
+}
+
+std::vector<std::string> Unseen(std::set<std::string> names, const stored::v1::Tally& tally) {
+  names.erase("");
+  for (const std::string& seen : tally.fields_seen()) names.erase(seen);
+  return {names.begin(), names.end()};
+}
+
+}  // namespace
+
+absl::StatusOr<Reduction> Reduction::Compile(const v1::Query& query) {
+  Reduction reduction;
+  ASSIGN_OR_RETURN(reduction.where_, Filter::Compile(query.where(), "query.where"));
+  ASSIGN_OR_RETURN(reduction.stop_when_, Filter::Compile(query.stop_when(), "query.stop_when"));
+  ASSIGN_OR_RETURN(const Projection projection, Projection::Compile(query.fields()));
+  if (query.aggregates_size() > kMaxAggregates) {
+    return Invalid("query.aggregates", StrCat("is past the limit of ", kMaxAggregates));
+  }
+
+  const auto note = [&fields = reduction.fields_](const std::vector<Field>& more) {
+    for (const Field& field : more) {
+      if (std::ranges::count(fields, field.name, &Field::name) == 0) fields.push_back(field);
+    }
+  };
+  note(projection.fields());
+  note(reduction.where_.fields());
+  note(reduction.stop_when_.fields());
+  for (int i = 0; i < query.aggregates_size(); ++i) {
+    ASSIGN_OR_RETURN(Aggregator aggregator,
+                     Aggregator::Compile(query.aggregates(i), StrCat("query.aggregates[", i, "]")));
+    note(aggregator.fields());
+    reduction.aggregators_.push_back(std::move(aggregator));
+  }
+  return reduction;
+}
+
+Reduction::Verdict Reduction::Inspect(json::Value record, stored::v1::Tally& tally,
+                                      Aggregator::FirstSight first_sight) const {
+  if (tally.fields_seen_size() < std::ssize(fields_)) {
+    for (const Field& field : fields_) {
+      if (!record.At(field.path).missing() &&
+          !absl::c_linear_search(tally.fields_seen(), field.name)) {
+        tally.add_fields_seen(field.name);
+      }
+    }
+  }
+
+  std::set<std::string> mismatched;
+  Verdict verdict{.kept = where_.Matches(record, mismatched)};
+  verdict.stops = verdict.kept && !stop_when_.empty() && stop_when_.Matches(record, mismatched);
+  for (const std::string& name : mismatched) {
+    if (!absl::c_linear_search(tally.fields_mismatched(), name)) tally.add_fields_mismatched(name);
+  }
+
+  for (int i = 0; verdict.kept && i < std::ssize(aggregators_); ++i) {
+    if (tally.aggregates_size() == i) tally.add_aggregates();
+    aggregators_[i].Add(record, *tally.mutable_aggregates(i),
+                        [&](string_view key) { return first_sight(StrCat(i, ":", key)); });
+  }
+  return verdict;
+}
+
+bool Reduction::Keeps(json::Value record) const {
+  std::set<std::string> mismatched;
+  return where_.Matches(record, mismatched);
+}
+
+std::vector<std::string> UnseenTestedFields(const v1::Query& query,
+                                            const stored::v1::Tally& tally) {
+  std::set<std::string> names;
+  AddNames(query.where(), names);
+  AddNames(query.stop_when(), names);
+  for (const v1::Aggregate& aggregate : query.aggregates()) {
+    names.insert({aggregate.field(), aggregate.group_by()});
+  }
+  return Unseen(std::move(names), tally);
+}
+
+std::vector<std::string> UnseenDeliveredFields(const v1::Query& query,
+                                               const stored::v1::Tally& tally) {
+  return Unseen({query.fields().begin(), query.fields().end()}, tally);
+}
+
+}  // namespace pagewarden::reduce

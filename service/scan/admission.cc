@@ -1,0 +1,118 @@
+#include "service/scan/admission.h"
+
+#include "service/scan/journal.h"
+#include "service/scan/record_log.h"
+#include "service/scan/stop.h"
+
+namespace pagewarden::scan {
+namespace {
+
+void Store(const Candidate& candidate, stored::v1::Record& record) {
+  record.set_id(candidate.record.id);
+  record.set_version(candidate.record.version);
+  record.set_json(candidate.record.value.raw().data(), candidate.record.value.raw().size());
+  record.set_replaces_earlier(candidate.replaces_earlier);
+}
+
+// Admits records one at a time.
+class Gate {
+ public:
+  Gate(const Turn& turn, Learner& learner) : turn_(turn), learner_(learner) {}
+
+  // False, and nothing is done, if the record budget has no room for it.
+  bool Pass(const Candidate& candidate) {
+    Scan& scan = turn_.scan();
+    v1::Progress& progress = *scan.mutable_progress();
+    const int counts = candidate.replaces_earlier ? 0 : 1;
+    if (progress.records_inspected() + counts > scan.allowance().budget().max_records()) {
+      return false;
+    }
+    progress.set_records_inspected(progress.records_inspected() + counts);
+    const auto verdict = turn_.plan.reduction.Inspect(
+        candidate.record.value, *scan.mutable_tally(),
+        [this](string_view key) { return learner_.Add(Learner::kDistinctValue, key); });
+    matched_ = matched_ || verdict.stops;
+    if (!verdict.kept) return true;
+    progress.set_records_matched(progress.records_matched() + counts);
+    if (!scan.query().aggregates_only()) Store(candidate, *kept_.Add());
+    return true;
+  }
+
+  // `held` is what the budget cut off, if its count is not reached.
+  std::optional<v1::Stop> Close(stored::v1::Held held) {
+    Scan& scan = turn_.scan();
+    AppendRecords(scan, std::move(kept_), turn_.writes);
+    learner_.Keep(scan, turn_.writes);
+    held.set_matched(held.matched() || matched_);
+    if (held.next() < held.count()) {
+      *scan.mutable_held() = std::move(held);
+      return LimitStop(scan, v1::STOP_REASON_RECORD_LIMIT_EXCEEDED);
+    }
+    scan.clear_held();
+    return Conclude(turn_, held.has_verdict() ? std::optional(held.verdict()) : std::nullopt,
+                    held.matched());
+  }
+
+ private:
+  const Turn& turn_;
+  Learner& learner_;
+  Records kept_;
+  bool matched_ = false;
+};
+
+void BeginSecondWalk(const Turn& turn) {
+  Scan& scan = turn.scan();
+  scan.mutable_findings()->set_first_walk_distinct(scan.walk().distinct());
+  scan.clear_walk();
+  scan.mutable_walk()->set_second(true);
+  Secrets fresh;
+  fresh.set_digest_key(turn.state.secrets.digest_key());
+  turn.state.secrets = std::move(fresh);
+  Append(scan,
+         EventEntry(v1::JOURNAL_KIND_SECOND_WALK, "the first walk ended; walking again to compare",
+                    turn.now),
+         turn.writes);
+}
+
+}  // namespace
+
+std::optional<v1::Stop> Admit(const Turn& turn, const std::vector<Candidate>& candidates,
+                              std::optional<v1::Stop> verdict, Learner& learner) {
+  Gate gate(turn, learner);
+  Records rest;
+  for (const Candidate& candidate : candidates) {
+    if (!rest.empty() || !gate.Pass(candidate)) Store(candidate, *rest.Add());
+  }
+  stored::v1::Held held;
+  held.set_count(rest.size());
+  if (verdict) *held.mutable_verdict() = *std::move(verdict);
+  learner.Hold(std::move(rest));
+  return gate.Close(std::move(held));
+}
+
+std::optional<v1::Stop> AdmitHeld(const Turn& turn) {
+  Learner learner(turn.memory, turn.state.secrets);
+  Gate gate(turn, learner);
+  stored::v1::Held held = turn.scan().held();
+  for (; held.next() < held.count(); held.set_next(held.next() + 1)) {
+    const stored::v1::Record& record = turn.memory.held().at(held.next());
+    const json::Document document = json::Document::Parse(record.json()).value();
+    if (!gate.Pass({{record.id(), record.version(), document.root()}, record.replaces_earlier()})) {
+      break;
+    }
+  }
+  return gate.Close(std::move(held));
+}
+
+std::optional<v1::Stop> Conclude(const Turn& turn, std::optional<v1::Stop> verdict, bool matched) {
+  const Scan& scan = turn.scan();
+  const bool ended = verdict && verdict->reason() == v1::STOP_REASON_END_OF_COLLECTION;
+  if (ended && scan.query().verify() && !scan.walk().second()) {
+    BeginSecondWalk(turn);
+    verdict.reset();
+  }
+  if (verdict || !matched) return verdict;
+  return MakeStop(v1::STOP_REASON_MATCH_FOUND, "a record met stop_when");
+}
+
+}  // namespace pagewarden::scan

@@ -1,0 +1,17 @@
+#include "service/scan/course.h"
+
+namespace pagewarden::scan {
+
+source::Fault MissingFlag(const source::Pagination& pagination) {
+  return {.detail = StrCat("the page has no true or false at ", pagination.flag->Text())};
+}
+
+std::optional<source::Fault> CountStalePage(Scan& scan, bool stale) {
+  constexpr int kMaxStalePages = 3;
+  scan.mutable_walk()->set_stale_pages(stale ? scan.walk().stale_pages() + 1 : 0);
+  if (scan.walk().stale_pages() < kMaxStalePages) return std::nullopt;
+  return source::Fault{v1::STOP_REASON_NO_PROGRESS,
+                       StrCat(kMaxStalePages, " pages in a row had records but no new id")};
+}
+
+}  // namespace pagewarden::scan

@@ -1,0 +1,76 @@
+#include "service/scan/delivery.h"
+
+namespace pagewarden::scan {
+
+absl::StatusOr<ReplyLimits> ReplyLimits::Of(const v1::NextPageRequest& request) {
+  for (const auto& [name, value] : {std::pair{"max_records", request.max_records()},
+                                    std::pair{"max_bytes", request.max_bytes()},
+                                    std::pair{"min_records", request.min_records()}}) {
+    if (value < 0) return Invalid(name, "must be positive, or 0 for the default");
+  }
+  if (request.max_records() > 0 && request.min_records() > request.max_records()) {
+    return Invalid("min_records", "cannot be more than max_records");
+  }
+  if (request.has_max_wait() && FromProto(request.max_wait()) <= absl::ZeroDuration()) {
+    return Invalid("max_wait", "must be above zero, or unset");
+  }
+  return ReplyLimits{
+      .min_records = std::clamp(request.min_records(), 1, 1'000'000),
+      .max_records =
+          request.max_records() > 0 ? request.max_records() : std::max(1000, request.min_records()),
+      .max_bytes = request.max_bytes() > 0 ? std::min<size_t>(request.max_bytes(), kMaxReplyBytes)
+                                           : 1'000'000,
+      .max_wait = request.has_max_wait() ? FromProto(request.max_wait()) : absl::InfiniteDuration(),
+  };
+}
+
+Delivery::Delivery(const Scan& scan, Reference start, const ReplyLimits& limits)
+    : limits_(limits),
+      projection_(reduce::Projection::Compile(scan.query().fields()).value()),
+      next_(std::move(start)) {}
+
+absl::Status Delivery::Take(const Scan& scan, stored::v1::Chunk& chunk) {
+  constexpr size_t kFraming = 5;
+  ASSIGN_OR_RETURN(position_, Locate(scan, next_, &chunk));
+  int offset = next_.offset;
+  while (!full_ && offset < chunk.records_size()) {
+    v1::ScanRecord record = ToScanRecord(std::move(*chunk.mutable_records(offset)));
+    if (!projection_.empty()) {
+      record.set_json(projection_.Apply(json::Document::Parse(record.json()).value().root()));
+    }
+    bytes_ += record.ByteSizeLong() + kFraming;
+    full_ = bytes_ > limits_.max_bytes;
+    if (full_ && !reply_.records().empty()) break;
+    *reply_.add_records() = std::move(record);
+    ++offset;
+    ++position_;
+    full_ = full_ || records_left() == 0;
+  }
+  next_ = Reference::Within(scan, next_.chunk, chunk, offset);
+  return absl::OkStatus();
+}
+
+absl::Status Delivery::ReachEnd(const Scan& scan) {
+  ASSIGN_OR_RETURN(position_, Locate(scan, next_, nullptr));
+  return absl::OkStatus();
+}
+
+v1::NextPageResponse Delivery::Finish(const Scan& scan) && {
+  if (IsOpen(scan) || position_ < scan.log().records()) {
+    reply_.set_next_ref(next_.Text());
+  } else if (scan.stop().resumable()) {
+    reply_.set_resume_ref(next_.Text());
+  }
+  return std::move(reply_);
+}
+
+v1::ScanRecord ToScanRecord(stored::v1::Record record) {
+  v1::ScanRecord delivered;
+  delivered.set_id(std::move(*record.mutable_id()));
+  delivered.set_version(std::move(*record.mutable_version()));
+  delivered.set_json(std::move(*record.mutable_json()));
+  delivered.set_replaces_earlier(record.replaces_earlier());
+  return delivered;
+}
+
+}  // namespace pagewarden::scan

@@ -1,0 +1,60 @@
+#include "service/scan/lookup.h"
+
+#include "service/scan/delivery.h"
+
+namespace pagewarden::scan {
+namespace {
+
+constexpr size_t kHintBytes = 4;
+
+std::string HintOf(string_view id) { return {MarkOf("", 'h', id).data(), kHintBytes}; }
+
+}  // namespace
+
+std::string IdHints(const stored::v1::Chunk& chunk) {
+  std::string hints;
+  for (const stored::v1::Record& record : chunk.records()) hints += HintOf(record.id());
+  return hints;
+}
+
+Lookup::Lookup(const v1::GetRecordsRequest& request) {
+  for (const std::string& id : request.ids()) {
+    if (wanted_.insert(id).second) ids_.push_back(id);
+    hints_.insert(HintOf(id));
+  }
+}
+
+bool Lookup::MayBeIn(string_view hints) const {
+  for (size_t at = 0; at < hints.size(); at += kHintBytes) {
+    if (hints_.contains(hints.substr(at, kHintBytes))) return true;
+  }
+  return false;
+}
+
+void Lookup::Search(stored::v1::Chunk& chunk) {
+  for (int i = chunk.records_size() - 1; i >= 0; --i) {
+    stored::v1::Record& record = *chunk.mutable_records(i);
+    if (!wanted_.contains(record.id()) || found_.contains(record.id())) continue;
+    std::optional<v1::ScanRecord>& found = found_[record.id()];
+    if (bytes_ + record.ByteSizeLong() > kMaxReplyBytes) continue;
+    bytes_ += record.ByteSizeLong();
+    found = ToScanRecord(std::move(record));
+  }
+}
+
+v1::GetRecordsResponse Lookup::Finish() && {
+  v1::GetRecordsResponse response;
+  for (const std::string& id : ids_) {
+    const auto found = found_.find(id);
+    if (found == found_.end()) {
+      response.add_missing_ids(id);
+    } else if (found->second) {
+      *response.add_records() = *std::move(found->second);
+    } else {
+      response.add_deferred_ids(id);
+    }
+  }
+  return response;
+}
+
+}  // namespace pagewarden::scan

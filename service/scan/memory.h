@@ -1,0 +1,72 @@
+// What a scan has seen: ids, cursors and distinct values. It is too large to store at each commit,
+// so each commit stores a lesson, and whoever holds the lease replays the lessons it missed.
+#pragma once
+
+#include <bit>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "service/base/digest.h"
+#include "service/scan/state.h"
+
+namespace pagewarden::scan {
+
+using Records = google::protobuf::RepeatedPtrField<stored::v1::Record>;
+
+// A mark is already a keyed hash.
+struct MarkHash {
+  size_t operator()(const Mark& mark) const {
+    return std::bit_cast<std::array<size_t, sizeof(Mark) / sizeof(size_t)>>(mark)[0];
+  }
+};
+
+class Memory {
+ public:
+  // Takes the next lesson, once it is committed. False if it cannot be read.
+  bool Learn(const std::string& lesson);
+
+  int lessons() const { return lessons_; }
+  // False if lessons are missing, or if Redis went back and the scan took another course.
+  bool IsCurrent(const Scan& scan) const { return chain_ == scan.log().lesson_chain(); }
+
+  // The records that the record budget last held back.
+  const Records& held() const { return held_; }
+
+ private:
+  friend class Learner;
+
+  absl::flat_hash_set<Mark, MarkHash> marks_;
+  absl::flat_hash_map<Mark, std::string, MarkHash> versions_;
+  Records held_;
+  int lessons_ = 0;
+  std::string chain_;
+};
+
+// The memory, and what one transition adds to it. Nothing lasts unless Keep is called.
+class Learner {
+ public:
+  enum Kind : char { kId = 1, kIdInSecondWalk, kCursor, kDistinctValue };
+
+  Learner(const Memory& memory, const Secrets& secrets)
+      : memory_(memory), key_(secrets.digest_key()) {}
+
+  bool Knows(Kind kind, string_view text) const;
+  // True if it is new.
+  bool Add(Kind kind, string_view text);
+
+  std::string VersionOf(string_view id) const;
+  void SetVersion(string_view id, string_view version);
+
+  void Hold(Records records) { *lesson_.mutable_held() = std::move(records); }
+
+  void Keep(Scan& scan, Writes& writes);
+
+ private:
+  const Memory& memory_;
+  std::string key_;
+  Memory fresh_;
+  stored::v1::Lesson lesson_;
+};
+
+}  // namespace pagewarden::scan

@@ -1,0 +1,32 @@
+// Sorts a page's records into new and seen.
+#pragma once
+
+#include <vector>
+
+#include "service/scan/step.h"
+#include "service/source/page.h"
+
+namespace pagewarden::scan {
+
+// A record to admit.
+struct Candidate {
+  source::Record record;
+  bool replaces_earlier = false;
+};
+
+struct Sorting {
+  std::vector<Candidate> candidates;
+  int new_to_scan = 0;
+  int new_to_walk = 0;  // More than new_to_scan only in a second walk.
+  int repeated_in_page = 0;
+  int repeated_from_earlier = 0;
+};
+
+// Changes nothing but the learner.
+Sorting Sort(const Turn& turn, const source::Page& page, Learner& learner);
+
+inline Learner::Kind IdKindOfWalk(const Scan& scan) {
+  return scan.walk().second() ? Learner::kIdInSecondWalk : Learner::kId;
+}
+
+}  // namespace pagewarden::scan

@@ -1,0 +1,203 @@
+#include "service/scan/step.h"
+
+#include "service/scan/admission.h"
+#include "service/scan/ending.h"
+#include "service/scan/journal.h"
+#include "service/scan/masker.h"
+#include "service/scan/retry.h"
+#include "service/scan/stop.h"
+#include "service/scan/walk.h"
+#include "service/source/continuation.h"
+
+namespace pagewarden::scan {
+namespace {
+
+using source::Meaning;
+using Verdict = std::optional<v1::Stop>;
+
+constexpr int kMaxRedirects = 5;
+
+int64_t BytesLeft(const Scan& scan) {
+  return scan.allowance().budget().max_bytes() - scan.progress().bytes();
+}
+
+std::string Answered(const source::Reply& reply) {
+  return StrCat("upstream answered ", reply.status());
+}
+
+bool BlamesUpstream(v1::StopReason reason) { return reason >= v1::STOP_REASON_CURSOR_REPEATED; }
+
+Verdict FollowRedirect(const Turn& turn, const source::Reply& reply, v1::JournalEntry& entry) {
+  stored::v1::Attempt& attempt = *turn.scan().mutable_attempt();
+  const auto rejected = [&](string_view why) {
+    return MakeStop(v1::STOP_REASON_UPSTREAM_REJECTED, StrCat(Answered(reply), why));
+  };
+  const auto location = reply.headers().Get("Location");
+  if (!location) return rejected(" with no Location");
+  const auto target = source::ContinueAt(turn.source(), reply, *location, /*rebase=*/false);
+  if (!target.next) return MakeStop(target.fault->reason, "in a redirect, " + target.fault->detail);
+  if (turn.source().method != "GET" && reply.status() < 307) {
+    return rejected(", which would turn the POST into a GET");
+  }
+  if (attempt.redirects() == kMaxRedirects) {
+    return rejected(StrCat(" after ", kMaxRedirects, " redirects for one page"));
+  }
+  attempt.set_redirects(attempt.redirects() + 1);
+  turn.state.secrets.set_redirect(target.next->text());
+  entry.set_note("redirected");
+  return std::nullopt;
+}
+
+Verdict OnDenial(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entry) {
+  stored::v1::Attempt& attempt = *turn.scan().mutable_attempt();
+  if (!outcome.credential_renewable || attempt.renewed_credential()) {
+    return MakeStop(v1::STOP_REASON_UPSTREAM_DENIED,
+                    Answered(*outcome.reply) + ": it does not accept the credential for this");
+  }
+  attempt.set_renewed_credential(true);
+  attempt.set_repeats(true);
+  entry.set_note("denied; repeating once with a renewed credential");
+  return std::nullopt;
+}
+
+Verdict OnReply(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entry) {
+  const source::Reply& reply = *outcome.reply;
+  const Meaning meaning = Classify(turn.source(), reply, turn.scan().walk().pages() > 0);
+  switch (meaning) {
+    case Meaning::kIncomplete:
+      if (!reply.is_success()) {
+        return MakeStop(v1::STOP_REASON_UPSTREAM_INCOMPLETE,
+                        Answered(reply) + ", which the source declares incomplete");
+      }
+      [[fallthrough]];
+    case Meaning::kPage:
+    case Meaning::kEnd:
+      return TakePage(turn, reply, meaning == Meaning::kEnd, entry);
+    case Meaning::kRedirect:
+      return FollowRedirect(turn, reply, entry);
+    case Meaning::kRateLimited:
+      return RetryThrottled(turn, reply, entry);
+    case Meaning::kTransient:
+      return RetryFailed(turn, Answered(reply), RequestedWait(reply, false, turn.now),
+                         /*maybe_served=*/true, entry);
+    case Meaning::kDenied:
+      return OnDenial(turn, outcome, entry);
+    case Meaning::kCursorExpired:
+      if (RestartWalk(turn)) return std::nullopt;
+      return MakeStop(v1::STOP_REASON_CURSOR_EXPIRED, Answered(reply) + ": the cursor has expired");
+    case Meaning::kSnapshotUnavailable:
+      return MakeStop(v1::STOP_REASON_SNAPSHOT_UNAVAILABLE,
+                      Answered(reply) + ": the snapshot is gone");
+    case Meaning::kRejected:
+      break;
+  }
+  if (IsPastTheEnd(turn, reply.status())) return TakeAbsentPage(turn, entry);
+  if (ReachesPastWindow(turn)) return WindowReached(turn.source());
+  return MakeStop(v1::STOP_REASON_UPSTREAM_REJECTED, Answered(reply) + " and served no page");
+}
+
+Verdict Aborted(const Scan& scan, v1::StopReason limit) {
+  v1::Stop stop = LimitStop(scan, limit);
+  if (RisksCursor(scan)) Forfeit(stop);
+  return stop;
+}
+
+Verdict Judge(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entry) {
+  const Scan& scan = turn.scan();
+  const absl::Duration timeout = turn.source().retry.timeout;
+  switch (outcome.kind) {
+    case Outcome::Kind::kReplied:
+      return OnReply(turn, outcome, entry);
+    case Outcome::Kind::kTooLarge:
+      if (outcome.bytes < turn.source().max_page_bytes) {
+        return Aborted(scan, v1::STOP_REASON_BYTE_LIMIT_EXCEEDED);
+      }
+      return MakeStop(v1::STOP_REASON_PAGE_TOO_LARGE,
+                      StrCat("a page is past the limit of ", Grouped(turn.source().max_page_bytes),
+                             " bytes; ask for a smaller page size"));
+    case Outcome::Kind::kTimedOut:
+      if (absl::FromUnixMillis(scan.attempt().charged()) + timeout >= Deadline(scan)) {
+        return Aborted(scan, v1::STOP_REASON_TIME_LIMIT_EXCEEDED);
+      }
+      return RetryFailed(turn, "no whole response came within " + FormatSpan(timeout), {}, true,
+                         entry);
+    case Outcome::Kind::kLost:
+      if (turn.now >= Deadline(scan)) return Aborted(scan, v1::STOP_REASON_TIME_LIMIT_EXCEEDED);
+      return RetryFailed(turn, "the response was never recorded", absl::ZeroDuration(), true,
+                         entry);
+    default:
+      return RetryFailed(turn, "the request failed: " + outcome.detail, {},
+                         outcome.kind != Outcome::Kind::kUnsent, entry);
+  }
+}
+
+}  // namespace
+
+void Prepare(const Turn& turn) {
+  Scan& scan = turn.scan();
+  const auto used_up = [&] { return UsedUpLimit(scan, turn.source().cost_per_request, turn.now); };
+  if (!IsOpen(scan)) return;
+  Verdict stop = used_up();
+  if (!stop && scan.has_held()) {
+    stop = AdmitHeld(turn);
+    if (!stop) stop = used_up();
+  }
+  if (!stop) stop = WaitPastDeadline(scan, NotBefore(scan), turn.now);
+  if (stop) Halt(scan, *std::move(stop), turn.now, turn.writes);
+}
+
+absl::Time NotBefore(const Scan& scan) { return absl::FromUnixMillis(scan.attempt().not_before()); }
+
+Transfer Charge(const Turn& turn, std::string attempt_name) {
+  Scan& scan = turn.scan();
+  const source::Source& source = turn.source();
+  Transfer transfer{
+      .request = BuildRequest(source, turn.plan.selection, turn.state.secrets),
+      .timeout = std::min(source.retry.timeout, Deadline(scan) - turn.now),
+      .max_bytes = std::min(source.max_page_bytes, BytesLeft(scan)),
+  };
+  stored::v1::Attempt& attempt = *scan.mutable_attempt();
+  attempt.set_in_flight(std::move(attempt_name));
+  attempt.set_charged(absl::ToUnixMillis(turn.now));
+  attempt.set_foreign_path(transfer.request.url.path != scan.terms().path());
+
+  v1::Progress& progress = *scan.mutable_progress();
+  progress.set_requests(progress.requests() + 1);
+  progress.set_retries(progress.retries() + (attempt.repeats() ? 1 : 0));
+  progress.set_cost(progress.cost() + source.cost_per_request);
+  return transfer;
+}
+
+std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome) {
+  Scan& scan = turn.scan();
+  const Masker masker(turn.source(), turn.state.secrets, outcome.credentials,
+                      outcome.reply ? &*outcome.reply : nullptr);
+  v1::JournalEntry entry = RequestEntry(scan, turn.now);
+  entry.set_bytes(outcome.bytes);
+  if (outcome.reply) DescribeReply(*outcome.reply, turn.state.secrets, masker, entry);
+  // Its place is taken now, ahead of any restart or second walk that it brings about.
+  const size_t place = Append(scan, {}, turn.writes);
+  entry.set_sequence(scan.log().journal_entries());
+
+  scan.mutable_attempt()->clear_in_flight();
+  scan.mutable_attempt()->set_repeats(false);
+  scan.mutable_progress()->set_bytes(scan.progress().bytes() + outcome.bytes);
+  const int throttled_before = scan.attempt().rate_limited_retries();
+  Verdict stop = Judge(turn, outcome, entry);
+
+  if (stop && outcome.reply && BlamesUpstream(stop->reason())) {
+    stop->set_upstream_status(outcome.reply->status() == 200 ? 0 : outcome.reply->status());
+    entry.set_excerpt(masker.Excerpt(*outcome.reply));
+  }
+  if (!stop) stop = UsedUpLimit(scan, turn.source().cost_per_request, turn.now);
+  if (stop) {
+    entry.set_stop_reason(stop->reason());
+    entry.set_note(stop->detail());
+    Close(scan, *std::move(stop), turn.now);
+  }
+  turn.writes.journal[place] = std::move(entry);
+  if (scan.attempt().rate_limited_retries() <= throttled_before) return std::nullopt;
+  return NotBefore(scan) - turn.now;
+}
+
+}  // namespace pagewarden::scan

@@ -1,0 +1,157 @@
+#include "service/source/page.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "service/base/json_draft.h"
+#include "service/source/link_header.h"
+#include "service/source/style.h"
+
+namespace pagewarden::source {
+namespace {
+
+constexpr size_t kMaxIdBytes = 2048;
+
+// True, or not empty.
+bool IsSet(json::Value value) {
+  if (value.is_container()) return value.has_children();
+  return value.exists() && !value.text().empty() && value.raw() != "false" && value.raw() != "0";
+}
+
+bool NamesAContinuation(string_view key) {
+  std::string letters;
+  for (const char letter : key) {
+    if (absl::ascii_isalnum(letter)) letters += absl::ascii_tolower(letter);
+  }
+  static constexpr std::array<string_view, 10> kNames = {
+      "hasmore",  "hasnext",       "next",     "nextcursor", "nexttoken",
+      "nextpage", "nextpagetoken", "nextlink", "nexturl",    "odatanextlink"};
+  return std::ranges::count(kNames, letters) > 0;
+}
+
+std::string UndeclaredContinuation(const Reply& reply) {
+  if (NextLink(reply.headers().Get("Link").value_or("")).value_or(std::nullopt)) {
+    return "a Link header with rel=next";
+  }
+  for (const json::Value member : reply.root()) {
+    if (NamesAContinuation(member.key()) && IsSet(member))
+      return "the field " + Quoted(member.key());
+  }
+  return "";
+}
+
+std::string Incompleteness(const Source& source, const Reply& reply) {
+  for (size_t i = 0; i < source.responses.size(); ++i) {
+    const ResponseRule& rule = source.responses[i];
+    if (rule.means == Meaning::kIncomplete && Matches(rule, reply)) {
+      return StrCat("matched responses[", i, "], which means incomplete");
+    }
+  }
+  for (const string_view name : {"error", "errors"}) {
+    if (IsSet(reply.root()[name])) return StrCat("had a top-level \"", name, "\"");
+  }
+  return "";
+}
+
+std::optional<Fault> ReadRecords(const Source& source, json::Value array,
+                                 std::vector<Record>& records) {
+  for (const json::Value element : array) {
+    const json::Value value = element.At(source.each);
+    const auto fault = [&](v1::StopReason reason, const std::string& problem) {
+      return Fault{reason, StrCat("record ", records.size() + 1, " of the page ", problem)};
+    };
+    Record record{IdOf(source, value), VersionOf(source, value), value};
+    if (record.id.empty()) {
+      return fault(v1::STOP_REASON_INVALID_PAGE,
+                   "has no text or number for an id at " +
+                       absl::StrJoin(source.id, " and ", [&](std::string* out, const auto& path) {
+                         *out +=
+                             Quoted(json::FormatPointer(source.each) + json::FormatPointer(path));
+                       }));
+    }
+    if (std::max(record.id.size(), record.version.size()) > kMaxIdBytes) {
+      return fault(v1::STOP_REASON_INVALID_PAGE,
+                   StrCat("has an id or version past the limit of ", kMaxIdBytes, " bytes"));
+    }
+    if (value.raw().size() > kMaxRecordBytes) {
+      return fault(v1::STOP_REASON_PAGE_TOO_LARGE, "is past the limit of 3 MB for one record");
+    }
+    records.push_back(std::move(record));
+  }
+  return std::nullopt;
+}
+
+std::optional<bool> ReadFlag(const Pagination& pagination, const Reply& reply) {
+  if (!pagination.flag) return std::nullopt;
+  const std::string text = absl::AsciiStrToLower(reply.Read(*pagination.flag).text);
+  if (text != "true" && text != "false" && text != "1" && text != "0") return std::nullopt;
+  return (text == "true" || text == "1") != pagination.flag_means_last;
+}
+
+std::optional<int64_t> ReadTotal(const Pagination& pagination, const Reply& reply) {
+  if (!pagination.total) return std::nullopt;
+  const Found found = reply.Read(*pagination.total);
+  int64_t total = 0;
+  if (!absl::SimpleAtoi(absl::StripSuffix(found.text, ".0"), &total) || total < 0) {
+    return std::nullopt;
+  }
+  return total;
+}
+
+}  // namespace
+
+std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, const Scalar* sent,
+                                   bool ends_by_rule) {
+  Page page{.ends_by_rule = ends_by_rule};
+  if (ends_by_rule && !reply.is_success()) return page;
+
+  const bool no_content = reply.status() == 204 || (ends_by_rule && reply.body().empty());
+  if (!no_content && !reply.parse_status().ok()) {
+    return Fault{.detail = StrCat("the body is not valid JSON: ", reply.parse_status().message())};
+  }
+  const json::Value array = reply.root().At(source.records);
+  if (array.is(json::Type::kArray)) {
+    if (auto fault = ReadRecords(source, array, page.records)) return *std::move(fault);
+  } else if (array.exists() || !(no_content || ends_by_rule || source.records_optional)) {
+    return Fault{.detail = "the body has no array of records at " +
+                           Quoted(json::FormatPointer(source.records))};
+  }
+
+  page.continuation = source.pagination.style->Next(source, reply, page.records, sent);
+  page.more = ReadFlag(source.pagination, reply);
+  page.total = ReadTotal(source.pagination, reply);
+  // A rule that names an error as the ending has explained that error.
+  if (!ends_by_rule || !page.records.empty()) page.incomplete = Incompleteness(source, reply);
+  if (page.continuation.token_absent) page.undeclared = UndeclaredContinuation(reply);
+  if (source.snapshot) {
+    const Found found = reply.Read(source.snapshot->from);
+    if (found.is_text_or_number() && !found.text.empty()) page.snapshot = found.scalar();
+  }
+  return page;
+}
+
+std::string IdOf(const Source& source, json::Value record) {
+  if (source.id.size() == 1) {
+    const json::Value id = record.At(source.id[0]);
+    if (source.id[0].empty() && id.is_container()) return json::Draft(id).Text();
+    return id.is_text_or_number() ? std::string(id.text()) : "";
+  }
+  std::vector<std::string> parts;
+  for (const json::Path& path : source.id) {
+    const json::Value part = record.At(path);
+    if (!part.is_text_or_number()) return "";
+    parts.push_back(part.is(json::Type::kString) ? json::Quote(part.text())
+                                                 : std::string(part.raw()));
+  }
+  return StrCat("[", absl::StrJoin(parts, ","), "]");
+}
+
+std::string VersionOf(const Source& source, json::Value record) {
+  if (!source.version) return "";
+  const json::Value version = record.At(*source.version);
+  return version.is_text_or_number() ? std::string(version.text()) : "";
+}
+
+}  // namespace pagewarden::source

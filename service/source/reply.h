@@ -1,0 +1,55 @@
+// A response from upstream, and what it means under a source's rules.
+#pragma once
+
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "service/source/source.h"
+
+namespace pagewarden::source {
+
+// A value from a body or a header.
+struct Found {
+  json::Type type = json::Type::kMissing;
+  std::string text;
+
+  bool exists() const { return type != json::Type::kMissing && type != json::Type::kNull; }
+  bool is_text_or_number() const {
+    return type == json::Type::kString || type == json::Type::kNumber;
+  }
+  Scalar scalar() const;
+};
+
+class Reply {
+ public:
+  // Parses the body. `url` is the one that was fetched, without the credential.
+  Reply(Url url, http::Response response);
+
+  const Url& url() const { return url_; }
+  int status() const { return response_.status; }
+  bool is_success() const { return status() >= 200 && status() < 300; }
+  const http::Headers& headers() const { return response_.headers; }
+  const std::string& body() const { return response_.body; }
+
+  // Missing if the body could not be parsed; then parse_status() says why.
+  json::Value root() const { return document_.ok() ? document_->root() : json::Value(); }
+  const absl::Status& parse_status() const { return document_.status(); }
+
+  Found Read(const Place& place) const;
+
+ private:
+  Url url_;
+  http::Response response_;
+  absl::StatusOr<json::Document> document_;
+};
+
+bool Matches(const ResponseRule& rule, const Reply& reply);
+
+// By the source's rules first, then by HTTP's. `continuing` is false for a walk's first page.
+Meaning Classify(const Source& source, const Reply& reply, bool continuing);
+
+// How long upstream asks us to wait. x-ratelimit-reset comes with every response of some
+// providers, so it counts only when `rate_limited`.
+std::optional<absl::Duration> RequestedWait(const Reply& reply, bool rate_limited, absl::Time now);
+
+}  // namespace pagewarden::source

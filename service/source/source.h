@@ -1,0 +1,230 @@
+// A source's contract: what to send, and how to read what comes back. docs/sources.md describes
+// each member under its configuration key.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "pagewarden/stored/v1/scan.pb.h"
+#include "service/base/http.h"
+#include "service/base/json.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace pagewarden::source {
+
+inline constexpr int64_t kMaxPageBytes = 16'000'000;
+
+class Style;
+
+// A cursor, a key or another value that goes into a request.
+using Scalar = stored::v1::Value;
+Scalar TextScalar(string_view text);
+Scalar NumberScalar(int64_t number);
+Scalar ScalarOf(json::Value value);
+
+// Where a value is read or written.
+struct Place {
+  enum class Kind : uint8_t { kQuery, kHeader, kBody };
+
+  // "/a/b", "header:Name" or "name".
+  static std::optional<Place> Parse(string_view text);
+  std::string Text() const;
+  bool SameAs(const Place& other) const;
+
+  Kind kind = Kind::kQuery;
+  std::string name;
+  json::Path path;
+};
+
+struct Param {
+  enum class Type : uint8_t { kString, kInteger, kNumber, kBoolean, kList };
+
+  std::string description;
+  std::optional<Place> to;  // Unset for a parameter of the path.
+  Type type = Type::kString;
+  bool required = false;
+  std::optional<std::string> default_value;
+  std::vector<std::string> one_of;
+  std::shared_ptr<const re2::RE2> pattern;
+  std::optional<std::string> separator;
+  std::optional<json::Path> must_equal;
+};
+
+// Names a secret. The core never reads its value.
+struct Secret {
+  enum class Kind : uint8_t { kEnv, kFile, kLiteral };
+  Kind kind = Kind::kEnv;
+  std::string name;
+};
+
+// A bearer token, an API key in a header, or one in the query.
+struct TokenAuth {
+  Place to;
+  std::string prefix;
+  Secret token;
+};
+
+struct BasicAuth {
+  Secret username;
+  Secret password;
+};
+
+// Client credentials, or a refresh token if there is one.
+struct OAuth2 {
+  Url token_url;
+  Secret client_id;
+  std::optional<Secret> client_secret;
+  std::optional<Secret> refresh_token;
+  std::vector<std::pair<std::string, std::string>> params;
+  bool client_in_body = false;
+};
+
+using Auth = std::variant<std::monostate, TokenAuth, BasicAuth, OAuth2>;
+
+// At most `requests` in a span of `per`.
+struct Rate {
+  int64_t requests = 0;
+  absl::Duration per;
+};
+
+// How to reach the source.
+struct Route {
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+  std::string proxy;
+};
+
+struct PageSize {
+  Place to;
+  int preferred = 0;
+  int max = 0;
+};
+
+struct Pagination {
+  enum class EmptyPages : uint8_t { kStop, kContinue, kEnd };
+
+  const Style* style = nullptr;
+  std::optional<Place> next;
+  std::optional<Place> to;
+  json::Path key;
+  int64_t start = 0;
+  std::optional<Place> flag;
+  bool flag_means_last = false;
+  std::vector<std::string> end_values = {""};
+  bool end_on_repeat = false;
+  EmptyPages empty_pages = EmptyPages::kStop;
+  std::optional<Place> total;
+  bool total_is_estimate = false;
+  std::optional<int64_t> result_window;
+  bool overlap = false;
+  std::optional<std::vector<Place>> resend;
+  bool rebase = false;
+  bool replayable = true;
+};
+
+struct Snapshot {
+  Place from;
+  std::optional<Place> to;
+  bool secret = false;
+};
+
+struct HighWaterMark {
+  enum class Format : uint8_t { kRfc3339, kEpochSeconds, kEpochMillis };
+  Place to;
+  Format format = Format::kRfc3339;
+};
+
+struct Checkpoint {
+  json::Path key;
+  Place to;
+};
+
+struct FieldList {
+  Place to;
+  std::string pattern = "{fields}";
+  std::vector<std::string> always;
+};
+
+// What a response says, before its records are looked at.
+enum class Meaning : uint8_t {
+  kPage,
+  kEnd,
+  kIncomplete,
+  kRedirect,
+  kRateLimited,
+  kTransient,
+  kDenied,
+  kCursorExpired,
+  kSnapshotUnavailable,
+  kRejected,
+};
+
+struct ResponseRule {
+  std::vector<int> statuses;
+  std::optional<Place> at;
+  std::optional<std::string> equals;
+  std::shared_ptr<const re2::RE2> matches;
+  std::optional<bool> exists;
+  Meaning means = Meaning::kRejected;
+};
+
+struct Retry {
+  int transient = 2;
+  int rate_limited = 3;
+  absl::Duration backoff = absl::Milliseconds(250);
+  absl::Duration timeout = absl::Seconds(30);
+};
+
+// The request that reads one record again.
+struct Item {
+  Url url;  // Its path or query holds {id}.
+  json::Path record;
+};
+
+struct Source {
+  std::string name;
+  std::string description;
+  // Covers every key that shapes a request or the reading of a response.
+  std::string contract_digest;
+
+  std::string method = "GET";
+  Url url;  // With the fixed query. Its path may hold {param}.
+  http::Headers headers;
+  std::optional<json::Document> body;
+  std::map<std::string, Param> params;
+  Auth auth;
+  Route route;
+
+  json::Path records;
+  json::Path each;
+  bool records_optional = false;
+  std::vector<json::Path> id = {{"id"}};
+  std::optional<json::Path> version;
+
+  std::optional<PageSize> page_size;
+  Pagination pagination;
+  v1::Consistency consistency = v1::CONSISTENCY_UNPROVEN;
+  std::optional<Snapshot> snapshot;
+  std::optional<HighWaterMark> high_water_mark;
+  std::optional<Checkpoint> checkpoint;
+  std::optional<FieldList> fields;
+  std::vector<ResponseRule> responses;
+  std::optional<Item> item;
+
+  Retry retry;
+  std::optional<Rate> rate;
+  v1::Budget ceiling;
+  double cost_per_request = 0;
+  int64_t max_page_bytes = kMaxPageBytes;
+};
+
+}  // namespace pagewarden::source

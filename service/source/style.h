@@ -1,0 +1,54 @@
+// A way to get from one page to the next. Each lives in styles/ and is listed in style.cc.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/source/page.h"
+
+namespace pagewarden::source {
+
+class Style {
+ public:
+  // What a cursor is. The rules of a scan know styles by this alone.
+  enum class Kind : uint8_t {
+    kToken,       // Upstream gives it, and the walk ends when upstream gives none.
+    kKey,         // Taken from the last record.
+    kOffset,      // A count of records.
+    kPageNumber,  // A count of pages.
+  };
+
+  struct Traits {
+    string_view name;
+    Kind kind;
+    // The keys under `pagination` that the style cannot do without.
+    std::vector<string_view> needs;
+    // For counting styles, where the count begins unless `start` says otherwise.
+    int64_t start = 0;
+  };
+
+  explicit Style(Traits traits) : traits_(std::move(traits)) {}
+  virtual ~Style() = default;
+
+  const Traits& traits() const { return traits_; }
+  Kind kind() const { return traits_.kind; }
+  bool counts() const { return kind() == Kind::kOffset || kind() == Kind::kPageNumber; }
+
+  // The cursor that the first request carries, if it carries one.
+  std::optional<Scalar> First(const Pagination& pagination) const;
+
+  // `sent` is null for the first page.
+  virtual Continuation Next(const Source& source, const Reply& reply,
+                            const std::vector<Record>& records, const Scalar* sent) const = 0;
+
+ private:
+  Traits traits_;
+};
+
+const std::vector<const Style*>& AllStyles();
+
+// The source's end condition, in words.
+std::string CompletionRule(const Source& source);
+
+}  // namespace pagewarden::source

@@ -1,0 +1,26 @@
+#include "service/source/continuation.h"
+#include "service/source/styles/styles.h"
+
+namespace pagewarden::source {
+namespace {
+
+// An opaque token, sent back as it came.
+class ByCursor : public Style {
+ public:
+  ByCursor() : Style({"cursor", Kind::kToken, {"next", "to"}}) {}
+
+  Continuation Next(const Source& source, const Reply& reply,
+                    const std::vector<Record>& /*records*/, const Scalar* /*sent*/) const override {
+    const Continuation token = ReadToken(source.pagination, reply);
+    return token.next ? ContinueWith(source.pagination, *token.next) : token;
+  }
+};
+
+}  // namespace
+
+const Style& CursorStyle() {
+  static const ByCursor style;
+  return style;
+}
+
+}  // namespace pagewarden::source

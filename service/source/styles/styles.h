@@ -1,0 +1,14 @@
+#pragma once
+
+#include "service/source/style.h"
+
+namespace pagewarden::source {
+
+const Style& CursorStyle();
+const Style& LinkStyle();
+const Style& UrlStyle();
+const Style& KeysetStyle();
+const Style& OffsetStyle();
+const Style& PageStyle();
+
+}  // namespace pagewarden::source

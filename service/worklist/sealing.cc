@@ -1,0 +1,95 @@
+#include "service/worklist/sealing.h"
+
+#include "service/scan/claim.h"
+#include "service/scan/evidence.h"
+#include "service/scan/record_log.h"
+
+namespace pagewarden::worklist {
+namespace {
+
+constexpr size_t kMaxJobBytes = 128;
+constexpr int kSampleSize = 100;
+
+void Note(v1::IdSample& sample, const std::string& id) {
+  sample.set_count(sample.count() + 1);
+  if (sample.ids_size() < kSampleSize) sample.add_ids(id);
+}
+
+bool HasReceipt(const Row& row) { return row.entry.stage() == stored::v1::STAGE_RECEIPTED; }
+
+}  // namespace
+
+absl::StatusOr<Worklist> Begin(const scan::Scan& scan, const v1::SealWorklistRequest& request,
+                               absl::Time now, absl::Duration retention) {
+  if (request.job().empty() || request.job().size() > kMaxJobBytes) {
+    return Invalid("job", StrCat("must be a name of 1 to ", kMaxJobBytes, " bytes"));
+  }
+  const auto wrong_state = [](const std::string& why) {
+    return Error(v1::ERROR_REASON_WRONG_STATE, why);
+  };
+  if (scan::IsOpen(scan))
+    return wrong_state("the scan is still open; read it to its end, or cancel it");
+  if (scan.query().aggregates_only())
+    return wrong_state("the scan is aggregates_only, so it kept no records");
+  if (scan.progress().records_matched() > kMaxItems) {
+    return wrong_state(
+        StrCat("a worklist holds at most ", Grouped(kMaxItems), " items; narrow the query"));
+  }
+
+  Worklist list;
+  *list.mutable_owner() = scan.owner();
+  *list.mutable_query() = scan.query();
+  v1::Worklist& view = *list.mutable_view();
+  view.set_scan_id(scan.id());
+  view.set_job(request.job());
+  view.set_source(scan.query().source());
+  view.set_idempotent(request.idempotent());
+  view.set_exhaustive(scan::IsExhaustive(scan));
+  view.set_claim(scan::Claim(scan, scan.log().records()));
+  view.set_awaits_approval(!view.exhaustive());
+  *view.mutable_seal_time() = ToProto(now);
+  *view.mutable_expire_time() = ToProto(now + retention);
+  view.set_worklist_id(HexDigest({"worklist", scan.id(), scan.log().chain(), view.job(),
+                                  StrCat(view.idempotent(), view.exhaustive())},
+                                 2 * scan::kScanIdBytes));
+  return list;
+}
+
+void Gatherer::Add(const stored::v1::Chunk& chunk) {
+  for (const stored::v1::Record& record : chunk.records()) {
+    const auto [place, is_new] = places_.try_emplace(record.id(), items_.size());
+    if (is_new) items_.emplace_back().set_id(record.id());
+    items_[place->second].set_version(record.version());
+  }
+}
+
+std::vector<SealedItem> Reconcile(Worklist& list, std::span<const Row> kept,
+                                  std::span<const Row> earlier) {
+  v1::Difference& difference = *list.mutable_view()->mutable_difference();
+  absl::flat_hash_map<string_view, string_view> unmatched;
+  for (const Row& row : earlier) unmatched[row.item.id()] = row.item.version();
+
+  std::vector<SealedItem> items;
+  for (const Row& row : kept) {
+    const auto before = unmatched.extract(row.item.id());
+    if (HasReceipt(row)) {
+      Note(*difference.mutable_already_receipted(), row.item.id());
+      continue;
+    }
+    items.push_back(row.item);
+    if (difference.earlier_worklist_id().empty()) continue;
+    if (before.empty()) {
+      Note(*difference.mutable_added(), row.item.id());
+    } else if (before.mapped() != row.item.version()) {
+      Note(*difference.mutable_changed(), row.item.id());
+    }
+  }
+  for (const Row& row : earlier) {
+    if (unmatched.contains(row.item.id()) && !HasReceipt(row))
+      Note(*difference.mutable_dropped(), row.item.id());
+  }
+  list.mutable_view()->mutable_counts()->set_total(static_cast<int>(items.size()));
+  return items;
+}
+
+}  // namespace pagewarden::worklist

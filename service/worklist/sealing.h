@@ -1,0 +1,36 @@
+// Makes a worklist of a stopped scan.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "service/scan/state.h"
+#include "service/worklist/progress.h"
+
+namespace pagewarden::worklist {
+
+inline constexpr int kMaxItems = 100'000;
+
+// Without its items. Its id follows from the scan's log and the request, so that sealing twice
+// makes one worklist.
+absl::StatusOr<Worklist> Begin(const scan::Scan& scan, const v1::SealWorklistRequest& request,
+                               absl::Time now, absl::Duration retention);
+
+// The ids of a scan's log in order, each with its newest version.
+class Gatherer {
+ public:
+  void Add(const stored::v1::Chunk& chunk);
+  const std::vector<SealedItem>& items() const { return items_; }
+
+ private:
+  std::vector<SealedItem> items_;
+  absl::flat_hash_map<std::string, size_t> places_;
+};
+
+// Returns the items that have no receipt, and fills in the worklist's total and difference.
+// `earlier` are the rows of the job's previous worklist, if the difference names one.
+std::vector<SealedItem> Reconcile(Worklist& list, std::span<const Row> kept,
+                                  std::span<const Row> earlier);
+
+}  // namespace pagewarden::worklist

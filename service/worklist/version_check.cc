@@ -1,0 +1,57 @@
+#include "service/worklist/version_check.h"
+
+#include "service/scan/journal.h"
+#include "service/source/page.h"
+
+namespace pagewarden::worklist {
+namespace {
+
+Finding Stale(std::string why) { return {Finding::Kind::kStale, std::move(why)}; }
+
+Finding Compare(const Worklist& list, const source::Source& source, const SealedItem& item,
+                json::Value record) {
+  if (source::VersionOf(source, record) != item.version())
+    return Stale("the record has another version");
+  if (source::ContradictedParam(source, list.query().params(), record) ||
+      !reduce::Reduction::Compile(list.query()).value().Keeps(record)) {
+    return Stale("the record no longer meets the query");
+  }
+  return {Finding::Kind::kUnchanged, "the record is unchanged"};
+}
+
+}  // namespace
+
+Finding Examine(const Worklist& list, const source::Source& source, const SealedItem& item,
+                const scan::Outcome& outcome, absl::Time now) {
+  Finding unknown{.why = "no whole response came", .retry_after = source.retry.backoff};
+  if (!outcome.reply) return unknown;
+  const source::Reply& reply = *outcome.reply;
+  if (reply.status() == 404 || reply.status() == 410) return Stale("the record is gone");
+
+  const json::Value record = reply.root().At(source.item->record);
+  if (reply.status() == 200 && source::IdOf(source, record) == item.id()) {
+    return Compare(list, source, item, record);
+  }
+  unknown.why = StrCat("upstream answered ", reply.status(), " without the record");
+  unknown.throttled =
+      Classify(source, reply, /*continuing=*/false) == source::Meaning::kRateLimited;
+  unknown.retry_after = RequestedWait(reply, unknown.throttled, now).value_or(source.retry.backoff);
+  return unknown;
+}
+
+v1::JournalEntry CheckEntry(const source::Source& source, const scan::Secrets& secrets,
+                            const scan::Outcome& outcome, const Finding& finding, absl::Time sent,
+                            absl::Time now) {
+  v1::JournalEntry entry = scan::EventEntry(v1::JOURNAL_KIND_VERSION_CHECK, finding.why, sent);
+  *entry.mutable_duration() = ToProto(now - sent);
+  entry.set_method("GET");
+  entry.set_path(source.item->url.path);  // With {id} left in: observers read the journal.
+  entry.set_bytes(outcome.bytes);
+  if (outcome.reply) {
+    scan::DescribeReply(*outcome.reply, secrets,
+                        scan::Masker(source, secrets, outcome.credentials, nullptr), entry);
+  }
+  return entry;
+}
+
+}  // namespace pagewarden::worklist
