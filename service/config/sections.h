@@ -1,0 +1,23 @@
+// The loader of each part of the file.
+#pragma once
+
+#include "service/config/settings.h"
+#include "service/config/values.h"
+
+namespace pagewarden::config {
+
+source::Source ReadSource(const Node& node);
+source::Pagination ReadPagination(const Node& node);
+
+// Refuses keys of a source that are each valid but contradict one another.
+void CheckSource(const Node& node, const source::Source& source);
+
+store::RedisOptions ReadRedis(const Node& node);
+
+// From `principals`, `tenants` and `issuers`. The sources and `tls` must be read already.
+void ReadPolicy(const Section& root, Settings& settings);
+
+// The value of a secret that is read once, at loading. Its file is then watched for a reload.
+std::string ReadWatchedSecret(const Node& node, Settings& settings);
+
+}  // namespace pagewarden::config

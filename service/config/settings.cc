@@ -1,0 +1,120 @@
+#include "service/config/settings.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "service/base/digest.h"
+#include "service/config/sections.h"
+#include "service/io/system.h"
+
+namespace pagewarden::config {
+namespace {
+
+void ReadKeys(const Node& node, Settings& settings) {
+  for (const Node* item : node.Items()) {
+    const Section key(*item, {"id", "secret"});
+    const std::string& id = key["id"].Text();
+    if (id.empty() || std::ranges::count(settings.keys, id, &store::Key::id) > 0) {
+      key["id"].Fail("must be a name that no other key has");
+    }
+    const std::string hex = ReadWatchedSecret(key["secret"], settings);
+    if (hex.size() != 64 || !std::ranges::all_of(hex, absl::ascii_isxdigit)) {
+      key["secret"].Fail("must be 64 hex digits; make one with: openssl rand -hex 32");
+    }
+    settings.keys.push_back({id, absl::HexStringToBytes(hex)});
+  }
+  if (settings.keys.empty()) node.Fail("must list at least one key");
+}
+
+void ReadStore(const Section& root, Settings& settings) {
+  if (const Node* keys = root.Find("keys")) ReadKeys(*keys, settings);
+  if (const Node* folder = root.Find("data_dir")) settings.data_dir = ReadPath(*folder);
+  if (const Node* redis = root.Find("redis")) {
+    settings.redis = ReadRedis(*redis);
+    if (settings.keys.empty()) redis->Fail("needs keys, to seal the cursors that it stores");
+    if (!settings.data_dir.empty())
+      root["data_dir"].Fail("is for the private Redis; leave out it or redis");
+  }
+  root.Read("lease", settings.lease);
+  if (settings.lease < absl::Milliseconds(100)) root["lease"].Fail("must be at least 100ms");
+  root.Read("retention", settings.retention);
+  root.Read("receipt_retention", settings.receipt_retention);
+}
+
+ListenerTls ReadListenerTls(const Node& node) {
+  const Section section(node, {"cert_file", "key_file", "client_ca_file"});
+  ListenerTls tls{ReadExistingPath(section["cert_file"]), ReadExistingPath(section["key_file"])};
+  if (const Node* file = section.Find("client_ca_file"))
+    tls.client_ca_file = ReadExistingPath(*file);
+  return tls;
+}
+
+Settings ReadSettings(const Node& node) {
+  const Section root(
+      node, {"listen", "tls", "redis", "data_dir", "keys", "lease", "retention",
+             "receipt_retention", "budget", "principals", "tenants", "issuers", "sources"});
+  Settings settings;
+  if (const Node* listen = root.Find("listen")) settings.listen = ReadAddress(*listen);
+  if (const Node* tls = root.Find("tls")) settings.tls = ReadListenerTls(*tls);
+  ReadStore(root, settings);
+  if (const Node* member = root.Find("budget")) {
+    const Section budget(*member, {"default", "ceiling"});
+    if (const Node* limits = budget.Find("default")) ReadBudget(*limits, settings.default_budget);
+    if (const Node* limits = budget.Find("ceiling")) ReadBudget(*limits, settings.ceiling);
+  }
+  for (const Node& source : root["sources"].Members()) {
+    settings.sources[source.key] = std::make_shared<source::Source>(ReadSource(source));
+  }
+  ReadPolicy(root, settings);
+  if (settings.policy.is_local() && !IsLoopback(settings.listen.host)) {
+    root["listen"].Fail(
+        "must be on loopback unless there are principals: anyone who could reach it "
+        "would scan with the service's credentials");
+  }
+  for (const char* key : {"listen", "tls", "redis", "data_dir"}) {
+    const Node* member = root.Find(key);
+    settings.fixed_at_start[key] = member != nullptr ? HexDigest({member->Json(true)}) : "";
+  }
+  return settings;
+}
+
+}  // namespace
+
+scan::BudgetPolicy Settings::BudgetPolicyFor(const access::Principal& principal,
+                                             const source::Source& source) const {
+  return {default_budget,
+          {{"service", ceiling},
+           {"tenant", policy.TenantOf(principal).limits.ceiling},
+           {"principal", principal.limits.ceiling},
+           {"source", source.ceiling}}};
+}
+
+std::string ReadWatchedSecret(const Node& node, Settings& settings) {
+  const source::Secret secret = ReadSecret(node);
+  if (secret.kind == source::Secret::Kind::kFile) settings.watched_files.push_back(secret.name);
+  return io::ReadSecret(secret).value_or("");
+}
+
+absl::StatusOr<Settings> LoadSettings(const std::string& path) {
+  const auto yaml = io::ReadFile(path, kMaxConfigBytes);
+  if (!yaml.ok()) return absl::InvalidArgumentError(yaml.status().message());
+  return ParseSettings(*yaml, path);
+}
+
+absl::StatusOr<Settings> ParseSettings(const std::string& yaml, const std::string& path) {
+  try {
+    return ReadSettings(Node::Parse(yaml, path));
+  } catch (const ConfigError& error) {
+    return absl::InvalidArgumentError(error.what());
+  }
+}
+
+bool IsLoopback(string_view host) {
+  static const RE2 kLoopback(R"((?i)localhost|127(\.\d{1,3}){3}|::1|\[::1\])");
+  return RE2::FullMatch(std::string(host), kLoopback);
+}
+
+}  // namespace pagewarden::config

@@ -1,0 +1,55 @@
+// The configuration file, loaded and checked. docs/configuration.md describes each key.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/access/policy.h"
+#include "service/scan/budget.h"
+#include "service/store/options.h"
+
+namespace pagewarden::config {
+
+struct ListenerTls {
+  std::string cert_file;
+  std::string key_file;
+  std::string client_ca_file;
+
+  bool operator==(const ListenerTls&) const = default;
+};
+
+struct Settings {
+  store::Address listen = {"127.0.0.1", 7420};
+  std::optional<ListenerTls> tls;
+  std::optional<store::RedisOptions> redis;
+  std::string data_dir;
+  store::KeyRing keys;
+  absl::Duration lease = absl::Seconds(10);
+  absl::Duration retention = absl::Hours(24);
+  absl::Duration receipt_retention = absl::Hours(24 * 30);
+  v1::Budget default_budget = scan::BuiltInDefaults();
+  v1::Budget ceiling = scan::BuiltInCeiling();
+  access::Policy policy;
+  std::map<std::string, std::shared_ptr<const source::Source>> sources;
+
+  // The keys that a running service cannot change, each with a digest of its value.
+  std::map<std::string, std::string> fixed_at_start;
+  // The files of keys and callers' tokens. A change to one calls for a reload.
+  std::vector<std::string> watched_files;
+
+  scan::BudgetPolicy BudgetPolicyFor(const access::Principal& principal,
+                                     const source::Source& source) const;
+};
+
+inline constexpr size_t kMaxConfigBytes = 10'000'000;
+
+// An error is kInvalidArgument, and names the file, the line and the key.
+absl::StatusOr<Settings> LoadSettings(const std::string& path);
+absl::StatusOr<Settings> ParseSettings(const std::string& yaml, const std::string& path);
+
+bool IsLoopback(string_view host);
+
+}  // namespace pagewarden::config

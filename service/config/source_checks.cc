@@ -1,0 +1,143 @@
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "service/config/sections.h"
+#include "service/source/style.h"
+
+namespace pagewarden::config {
+namespace {
+
+using source::Place;
+using source::Source;
+using source::Style;
+
+// Something that puts a value into the request.
+struct Writer {
+  const Node* node;
+  Place to;
+  bool is_param = false;
+};
+
+std::vector<Writer> WritersOf(const Node& node, const Source& source) {
+  std::vector<Writer> writers;
+  if (const auto* auth = std::get_if<source::TokenAuth>(&source.auth)) {
+    writers.push_back({node.Find("auth"), auth->to});
+  } else if (!std::holds_alternative<std::monostate>(source.auth)) {
+    writers.push_back({node.Find("auth"), {.kind = Place::Kind::kHeader, .name = "Authorization"}});
+  }
+  for (const string_view key :
+       {"page_size", "pagination", "snapshot", "high_water_mark", "checkpoint", "fields"}) {
+    const Node* section = node.Find(key);
+    if (const Node* to = section != nullptr ? section->Find("to") : nullptr) {
+      writers.push_back({to, ReadTo(*to)});
+    }
+  }
+  for (const auto& [name, param] : source.params) {
+    if (param.to) writers.push_back({node.Find("params")->Find(name), *param.to, true});
+  }
+  return writers;
+}
+
+// Also when one place lies inside the other.
+bool Collide(const Place& one, const Place& other) {
+  if (one.kind != Place::Kind::kBody || other.kind != Place::Kind::kBody) return one.SameAs(other);
+  const auto [left, right] = std::ranges::mismatch(one.path, other.path);
+  return left == one.path.end() || right == other.path.end();
+}
+
+void CheckWriters(const Node& node, const Source& source) {
+  const std::vector<Writer> writers = WritersOf(node, source);
+  for (auto writer = writers.begin(); writer != writers.end(); ++writer) {
+    if (writer->to.kind == Place::Kind::kBody && source.method != "POST") {
+      writer->node->Fail("writes to the body, so the source needs method: POST");
+    }
+    for (const string_view name : {"Host", "Content-Length", "Transfer-Encoding"}) {
+      if (writer->to.SameAs({.kind = Place::Kind::kHeader, .name = std::string(name)})) {
+        writer->node->Fail(StrCat("cannot write the ", name, " header"));
+      }
+    }
+    for (auto earlier = writers.begin(); earlier != writer; ++earlier) {
+      // A checkpoint only ever tightens a caller's own lower bound.
+      const bool tightens = writer->is_param && earlier->node->path == node.path + ".checkpoint.to";
+      if (!tightens && Collide(earlier->to, writer->to)) {
+        writer->node->Fail(
+            StrCat("writes to ", Quoted(writer->to.Text()), ", as ", earlier->node->path, " does"));
+      }
+    }
+  }
+  if (source.body && source.method != "POST") node.Find("body")->Fail("needs method: POST");
+}
+
+void CheckPlaceholders(const Node& node, const std::string& text, const Source& source,
+                       bool allows_id) {
+  static const RE2 kPlaceholder(R"(\{([^{}]*)\})");
+  re2::StringPiece rest(text);
+  for (std::string name; RE2::FindAndConsume(&rest, kPlaceholder, &name);) {
+    const auto param = source.params.find(name);
+    if (allows_id && name == "id" && param == source.params.end()) continue;
+    if (param == source.params.end() || !(param->second.required || param->second.default_value)) {
+      node.Fail(StrCat("holds {", Printable(name),
+                       "}, which params must declare, required or with a default"));
+    }
+    if (allows_id && name == "id")
+      node.Fail("cannot tell the record's {id} from the parameter named id");
+  }
+}
+
+void CheckPaging(const Node& node, const Source& source) {
+  const source::Pagination& pagination = source.pagination;
+  const Style& style = *pagination.style;
+  if (source.consistency == v1::CONSISTENCY_STABLE && style.kind() == Style::Kind::kPageNumber) {
+    node.Find("consistency")
+        ->Fail("cannot be stable for the page style: one deletion shifts every later page");
+  }
+  if (source.consistency == v1::CONSISTENCY_STABLE && style.kind() == Style::Kind::kOffset &&
+      source.page_size && source.page_size->max < 2) {
+    node.Find("consistency")->Fail("cannot be stable for offsets with pages of one record");
+  }
+  if (!pagination.to && source.snapshot && source.snapshot->to &&
+      source.snapshot->to->kind == Place::Kind::kQuery) {
+    node.Find("snapshot")->Fail("cannot go to a query parameter: a next URL is sent unchanged");
+  }
+  for (const auto& [name, value] : source.url.Params()) {
+    if (style.counts() && pagination.to->SameAs({.name = name})) {
+      node.Find("pagination")
+          ->Fail(StrCat("writes to ", Quoted(name), ", which the URL or query already sets"));
+    }
+    for (const auto& [param, unused] : source.params) {
+      if (!absl::StrContains(value, "{" + param + "}")) continue;
+      node.Fail(StrCat(
+          "has {", param,
+          "} in the query, but only the path takes placeholders; give the parameter a `to`"));
+    }
+  }
+}
+
+// A template that picks the response's top-level fields must pick those that paging reads.
+void CheckFieldTemplate(const Node& node, const Source& source) {
+  if (!source.fields || source.records.empty() ||
+      !absl::StrContains(source.fields->pattern, source.records[0])) {
+    return;
+  }
+  const source::Pagination& pagination = source.pagination;
+  for (const auto& place : {pagination.next, pagination.flag, pagination.total}) {
+    if (!place || place->path.empty() || absl::StrContains(source.fields->pattern, place->path[0]))
+      continue;
+    node.Find("fields")->Fail(
+        StrCat("its template must also ask for ", Quoted(place->path[0]), ", which paging reads"));
+  }
+}
+
+}  // namespace
+
+void CheckSource(const Node& node, const Source& source) {
+  CheckWriters(node, source);
+  CheckPlaceholders(*node.Find("url"), source.url.path, source, /*allows_id=*/false);
+  if (source.item)
+    CheckPlaceholders(*node.Find("item"), source.item->url.Text(), source, /*allows_id=*/true);
+  CheckPaging(node, source);
+  CheckFieldTemplate(node, source);
+}
+
+}  // namespace pagewarden::config

@@ -1,0 +1,270 @@
+#include <algorithm>
+
+#include "service/base/digest.h"
+#include "service/config/sections.h"
+#include "service/source/params.h"
+
+namespace pagewarden::config {
+namespace {
+
+using source::Param;
+using source::Source;
+
+// The keys that can change under an open scan. Every other key, also one added later, is part of
+// the contract.
+constexpr std::array<string_view, 10> kOperationalKeys = {
+    "description", "auth",    "tls",  "proxy",          "retry",
+    "rate",        "ceiling", "item", "max_page_bytes", "cost_per_request"};
+
+std::string ContractDigest(Node node) {
+  std::erase_if(node.children, [](const Node& member) {
+    return std::ranges::count(kOperationalKeys, member.key) > 0;
+  });
+  for (Node& member : node.children) {
+    if (member.key != "params") continue;
+    for (Node& param : member.children) {
+      std::erase_if(param.children, [](const Node& option) { return option.key == "description"; });
+    }
+  }
+  return HexDigest({node.Json(/*sorted=*/true)});
+}
+
+Param ReadParam(const Node& node, const Source& source) {
+  Param param;
+  const bool in_path = absl::StrContains(source.url.path, "{" + ReadName(node) + "}");
+  if (!in_path) param.to = source::Place{.name = node.key};
+  param.required = in_path;
+  if (node.kind == Node::Kind::kNull) return param;
+
+  const Section section(node, {"to", "type", "required", "default", "one_of", "pattern",
+                               "description", "must_equal", "separator"});
+  section.Read("description", param.description);
+  section.Read("required", param.required);
+  if (const Node* to = section.Find("to")) {
+    if (in_path) to->Fail("does not apply: the parameter goes in the URL's path");
+    param.to = ReadTo(*to);
+  }
+  if (const Node* type = section.Find("type")) {
+    param.type =
+        static_cast<Param::Type>(type->OneOf({"string", "integer", "number", "boolean", "list"}));
+    if (in_path && param.type == Param::Type::kList) type->Fail("cannot be list in the URL's path");
+  }
+  if (const Node* separator = section.Find("separator")) {
+    if (param.type != Param::Type::kList || separator->Text().empty() ||
+        !http::IsHeaderValue("x" + separator->Text() + "x")) {
+      separator->Fail("needs type: list, and one or more printable characters");
+    }
+    param.separator = separator->Text();
+  }
+  if (const Node* choices = section.Find("one_of")) {
+    param.one_of = choices->Texts();
+    if (param.one_of.empty()) choices->Fail("must list at least one value");
+  }
+  if (const Node* pattern = section.Find("pattern")) param.pattern = ReadPattern(*pattern);
+  if (const Node* field = section.Find("must_equal")) param.must_equal = ReadPointer(*field);
+  if (const Node* value = section.Find("default")) {
+    param.default_value = value->kind == Node::Kind::kList ? value->Json() : value->Text();
+    if (const auto problem = ProblemWith(param, *param.default_value)) value->Fail(*problem);
+    param.required = false;
+  } else if (in_path && !param.required) {
+    section["required"].Fail("cannot be false for a parameter of the path that has no default");
+  }
+  return param;
+}
+
+void ReadRequest(const Section& section, Source& source) {
+  source.url = ReadUrl(section["url"]);
+  if (const Node* method = section.Find("method")) {
+    source.method = method->OneOf({"GET", "POST"}) == 0 ? "GET" : "POST";
+  }
+  if (const Node* query = section.Find("query")) {
+    for (const Node& param : query->Members()) {
+      source.url.RemoveParam(param.key);
+      for (const std::string& value : param.Texts()) source.url.AddParam(param.key, value);
+    }
+  }
+  if (const Node* headers = section.Find("headers")) {
+    for (const Node& header : headers->Members()) {
+      if (!http::IsToken(header.key)) header.Fail("is not a header's name");
+      if (!http::IsHeaderValue(header.Text()))
+        header.Fail("must be one line with no space at its ends");
+      source.headers.Set(header.key, header.Text());
+    }
+  }
+  if (const Node* body = section.Find("body")) {
+    if (!body->is_map() && body->kind != Node::Kind::kList) {
+      body->Fail("must be a map or a list, which is sent as JSON");
+    }
+    source.body = json::Document::Parse(body->Json()).value();
+  }
+  if (const Node* params = section.Find("params")) {
+    for (const Node& param : params->Members()) source.params[param.key] = ReadParam(param, source);
+  }
+  if (const Node* auth = section.Find("auth")) source.auth = ReadAuth(*auth);
+  source.route = ReadRoute(section);
+}
+
+source::PageSize ReadPageSize(const Node& node) {
+  constexpr int kLargest = 1'000'000;
+  const Section section(node, {"to", "default", "max"});
+  source::PageSize size{.to = ReadTo(section["to"]), .max = kLargest};
+  if (const Node* max = section.Find("max")) size.max = static_cast<int>(max->Integer(1, kLargest));
+  const bool implied = section.Find("default") == nullptr && section.Find("max") != nullptr;
+  size.preferred = implied ? size.max : static_cast<int>(section["default"].Integer(1, size.max));
+  return size;
+}
+
+void ReadRecords(const Section& section, Source& source) {
+  source.records = ReadPointer(section["records"]);
+  if (const Node* each = section.Find("each")) source.each = ReadPointer(*each);
+  section.Read("records_optional", source.records_optional);
+  if (const Node* id = section.Find("id")) {
+    source.id.clear();
+    for (const Node* part : id->Items()) source.id.push_back(ReadPointer(*part));
+    if (source.id.empty()) id->Fail("must name at least one place");
+  }
+  if (const Node* version = section.Find("version")) source.version = ReadPointer(*version);
+  if (const Node* node = section.Find("fields")) {
+    const Section fields(*node, {"to", "template", "always"});
+    source.fields = {.to = ReadTo(fields["to"])};
+    fields.Read("template", source.fields->pattern);
+    if (!absl::StrContains(source.fields->pattern, "{fields}"))
+      fields["template"].Fail("must hold {fields}");
+    if (const Node* always = fields.Find("always")) source.fields->always = always->Texts();
+  }
+  if (const Node* node = section.Find("item")) {
+    const Section item(*node, {"url", "record"});
+    const auto url = Url::Parse(item["url"].Text(), source.url.Text());
+    if (!url || url->origin != source.url.origin || url->has_user_info ||
+        !absl::StrContains(url->Text(), "{id}")) {
+      item["url"].Fail("must be a path or a URL on the source's origin that holds {id}");
+    }
+    source.item = {.url = *url};
+    if (const Node* record = item.Find("record")) source.item->record = ReadPointer(*record);
+  }
+}
+
+void ReadEvidence(const Section& section, Source& source) {
+  if (const Node* consistency = section.Find("consistency")) {
+    static constexpr std::array kLevels = {v1::CONSISTENCY_UNPROVEN, v1::CONSISTENCY_STABLE,
+                                           v1::CONSISTENCY_SNAPSHOT};
+    source.consistency = kLevels.at(consistency->OneOf({"none", "stable", "snapshot"}));
+  }
+  if (const Node* node = section.Find("snapshot")) {
+    const Section snapshot(*node, {"from", "to", "secret"});
+    source.snapshot = {.from = ReadFrom(snapshot["from"])};
+    if (const Node* to = snapshot.Find("to")) source.snapshot->to = ReadTo(*to);
+    snapshot.Read("secret", source.snapshot->secret);
+  }
+  if (const Node* node = section.Find("high_water_mark")) {
+    const Section mark(*node, {"to", "format"});
+    source.high_water_mark = {.to = ReadTo(mark["to"])};
+    if (const Node* format = mark.Find("format")) {
+      source.high_water_mark->format = static_cast<source::HighWaterMark::Format>(
+          format->OneOf({"rfc3339", "epoch_seconds", "epoch_millis"}));
+    }
+  }
+  if (const Node* node = section.Find("checkpoint")) {
+    const Section checkpoint(*node, {"key", "to"});
+    source.checkpoint = {ReadPointer(checkpoint["key"]), ReadTo(checkpoint["to"])};
+  }
+}
+
+source::ResponseRule ReadRule(const Node& node) {
+  using enum source::Meaning;
+  static constexpr std::array kMeanings = {
+      kEnd,         kIncomplete, kCursorExpired, kSnapshotUnavailable,
+      kRateLimited, kTransient,  kDenied,        kRejected};
+  const Section section(node, {"status", "at", "equals", "matches", "exists", "means"});
+  source::ResponseRule rule;
+  rule.means = kMeanings.at(
+      section["means"].OneOf({"end", "incomplete", "cursor_expired", "snapshot_unavailable",
+                              "rate_limited", "transient", "denied", "rejected"}));
+  if (const Node* statuses = section.Find("status")) {
+    for (const Node* status : statuses->Items()) {
+      rule.statuses.push_back(static_cast<int>(status->Integer(200, 599)));
+    }
+  }
+  if (const Node* at = section.Find("at")) rule.at = ReadFrom(*at);
+  if (const Node* equals = section.Find("equals")) {
+    rule.equals =
+        equals->kind == Node::Kind::kScalar && (equals->quoted || equals->Json()[0] == '"')
+            ? equals->Text()
+            : equals->Json();
+  }
+  if (const Node* matches = section.Find("matches")) rule.matches = ReadPattern(*matches);
+  if (const Node* exists = section.Find("exists")) rule.exists = exists->Bool();
+  const int tests = (rule.equals ? 1 : 0) + (rule.matches ? 1 : 0) + (rule.exists ? 1 : 0);
+  if (tests != (rule.at ? 1 : 0) || (!rule.at && rule.statuses.empty())) {
+    node.Fail("needs status, or at with one of equals, matches and exists, or both");
+  }
+  return rule;
+}
+
+void ReadLimits(const Section& section, Source& source) {
+  if (const Node* node = section.Find("retry")) {
+    const Section retry(*node, {"transient", "rate_limited", "backoff", "timeout"});
+    if (const Node* count = retry.Find("transient"))
+      source.retry.transient = static_cast<int>(count->Integer(0, 100));
+    if (const Node* count = retry.Find("rate_limited"))
+      source.retry.rate_limited = static_cast<int>(count->Integer(0, 100));
+    retry.Read("backoff", source.retry.backoff);
+    retry.Read("timeout", source.retry.timeout);
+  }
+  if (const Node* rate = section.Find("rate")) source.rate = ReadRate(*rate);
+  if (const Node* ceiling = section.Find("ceiling")) ReadBudget(*ceiling, source.ceiling);
+  if (const Node* cost = section.Find("cost_per_request")) source.cost_per_request = cost->Number();
+  if (const Node* bytes = section.Find("max_page_bytes")) {
+    source.max_page_bytes = bytes->Bytes();
+    if (source.max_page_bytes > source::kMaxPageBytes) bytes->Fail("can be at most 16MB");
+  }
+}
+
+}  // namespace
+
+Source ReadSource(const Node& node) {
+  const Section section(node, {"description",
+                               "url",
+                               "method",
+                               "query",
+                               "headers",
+                               "body",
+                               "params",
+                               "auth",
+                               "tls",
+                               "proxy",
+                               "records",
+                               "each",
+                               "records_optional",
+                               "id",
+                               "version",
+                               "fields",
+                               "item",
+                               "page_size",
+                               "pagination",
+                               "consistency",
+                               "snapshot",
+                               "high_water_mark",
+                               "checkpoint",
+                               "responses",
+                               "retry",
+                               "rate",
+                               "ceiling",
+                               "cost_per_request",
+                               "max_page_bytes"});
+  Source source{.name = ReadName(node), .contract_digest = ContractDigest(node)};
+  section.Read("description", source.description);
+  ReadRequest(section, source);
+  ReadRecords(section, source);
+  if (const Node* size = section.Find("page_size")) source.page_size = ReadPageSize(*size);
+  source.pagination = ReadPagination(section["pagination"]);
+  ReadEvidence(section, source);
+  if (const Node* rules = section.Find("responses")) {
+    for (const Node* rule : rules->Items()) source.responses.push_back(ReadRule(*rule));
+  }
+  ReadLimits(section, source);
+  CheckSource(node, source);
+  return source;
+}
+
+}  // namespace pagewarden::config

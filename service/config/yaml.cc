@@ -1,0 +1,69 @@
+// Node::Parse, and the only use of yaml-cpp.
+#include <yaml-cpp/yaml.h>
+
+#include <set>
+
+#include "service/config/node.h"
+
+namespace pagewarden::config {
+namespace {
+
+// Aliases can make a small file stand for an endless tree.
+constexpr int kMaxDepth = 64;
+constexpr size_t kMaxExpandedBytes = 200'000'000;
+
+void Fill(const YAML::Node& yaml, int depth, size_t& bytes, Node& node) {
+  bytes += sizeof(Node) + node.path.size() + node.file.size() + yaml.Scalar().size();
+  if (depth > kMaxDepth) node.Fail(StrCat("is nested past the limit of ", kMaxDepth, " levels"));
+  if (bytes > kMaxExpandedBytes) node.Fail("the file's aliases expand past the limit of 200 MB");
+  if (yaml.IsScalar()) {
+    node.kind = Node::Kind::kScalar;
+    node.scalar = yaml.Scalar();
+    node.quoted = yaml.Tag() != "?";
+    if (!IsUtf8(node.scalar)) node.Fail("is not UTF-8; save the file in that encoding");
+    if (absl::StrContains(node.scalar, '\0')) node.Fail("holds a NUL character");
+    return;
+  }
+  if (yaml.IsNull()) return;
+
+  node.kind = yaml.IsMap() ? Node::Kind::kMap : Node::Kind::kList;
+  std::set<std::string> keys;
+  for (const auto& entry : yaml) {
+    Node child{.file = node.file};
+    if (node.is_map()) {
+      child.key = entry.first.Scalar();
+      child.path = node.path.empty() ? child.key : StrCat(node.path, ".", child.key);
+      child.line = entry.first.Mark().line + 1;
+      if (!entry.first.IsScalar()) child.Fail("a key must be text; put quotes round this one");
+      if (!IsUtf8(child.key)) child.Fail("is not UTF-8; save the file in that encoding");
+      if (!keys.insert(child.key).second) child.Fail("is given twice");
+    } else {
+      child.path = StrCat(node.path, "[", node.children.size(), "]");
+      child.line = entry.Mark().line + 1;
+    }
+    Fill(node.is_map() ? entry.second : YAML::Node(entry), depth + 1, bytes, child);
+    node.children.push_back(std::move(child));
+  }
+}
+
+}  // namespace
+
+Node Node::Parse(const std::string& yaml, const std::string& file) {
+  Node root{.file = file};
+  try {
+    size_t bytes = 0;
+    for (const YAML::Node& document : YAML::LoadAll(yaml)) {
+      if (document.IsNull()) continue;
+      root.line = document.Mark().line + 1;
+      if (root.kind != Kind::kNull) root.Fail("a second YAML document starts here; keep to one");
+      Fill(document, 1, bytes, root);
+    }
+  } catch (const YAML::Exception& error) {
+    root.line = error.mark.line + 1;
+    root.Fail("this is not valid YAML: " + Printable(error.msg));
+  }
+  if (root.kind == Kind::kNull) root.Fail("the file is empty");
+  return root;
+}
+
+}  // namespace pagewarden::config

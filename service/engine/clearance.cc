@@ -1,0 +1,57 @@
+#include "service/engine/clearance.h"
+
+#include "service/io/log.h"
+#include "service/scan/stop.h"
+
+namespace pagewarden::engine {
+
+Result<Clearance> Clear(Engine& engine, const Errand& errand, const scan::Scan* scan,
+                        Turnstile::Ticket& ticket) {
+  const config::Settings& settings = *errand.settings;
+  const source::Source& source = *errand.source;
+  // First, since it can take a while and a slot does not keep.
+  auto credential = co_await engine.credentials.For(AuthFor(settings, *errand.principal, source),
+                                                    source.route, settings.keys);
+  if (!credential.ok()) {
+    const absl::Status& failure = credential.status();
+    if (ReasonOf(failure) != v1::ERROR_REASON_UNSPECIFIED) co_return failure;
+    io::LogWarning("no credential", {{"source", source.name}, {"error", failure.message()}});
+    // Where the operator keeps a secret is for the log alone.
+    co_return Clearance(scan::MakeStop(
+        absl::IsUnavailable(failure) ? v1::STOP_REASON_UPSTREAM_UNAVAILABLE
+                                     : v1::STOP_REASON_UPSTREAM_DENIED,
+        absl::IsFailedPrecondition(failure) ? "the service cannot read the source's credential"
+                                            : std::string(failure.message())));
+  }
+
+  CO_ASSIGN_OR_RETURN(const absl::Duration wait,
+                      co_await ticket.Try(LaneFor(settings, *errand.principal, source)));
+  if (wait > absl::ZeroDuration()) co_return Clearance(wait);
+
+  CO_ASSIGN_OR_RETURN(const auto refusal, co_await engine.accounts.Book(
+                                              store::Accounts::Event::kRequest, settings.policy,
+                                              *errand.principal, scan, settings.retention));
+  if (!refusal) co_return Clearance(*std::move(credential));
+  v1::Stop stop = scan::MakeStop(v1::STOP_REASON_QUOTA_EXCEEDED, refusal->detail);
+  *stop.mutable_retry_after() = ToProto(refusal->retry_after);
+  co_return Clearance(std::move(stop));
+}
+
+Task<scan::Outcome> Dispatch(Engine& engine, const Errand& errand, scan::Transfer transfer,
+                             const upstream::Credential& credential, upstream::Abort* abort) {
+  scan::Outcome outcome = co_await upstream::Send(engine.http, std::move(transfer),
+                                                  errand.source->route, credential, abort);
+  if (outcome.credential_renewable) {
+    engine.credentials.Reject(AuthFor(*errand.settings, *errand.principal, *errand.source),
+                              credential);
+  }
+  co_return outcome;
+}
+
+Task<> ShareThrottle(Engine& engine, const Errand& errand, absl::Duration length) {
+  // If Redis is down, nothing goes upstream anyway.
+  std::ignore = co_await engine.turnstile.Pause(
+      LaneFor(*errand.settings, *errand.principal, *errand.source), length);
+}
+
+}  // namespace pagewarden::engine

@@ -1,0 +1,156 @@
+#include "service/engine/credentials.h"
+
+#include "service/base/digest.h"
+#include "service/io/system.h"
+#include "service/store/cells.h"
+#include "service/store/sealing.h"
+
+namespace pagewarden::engine {
+namespace {
+
+// Many scans that find the endpoint failing should not each ask it in turn.
+constexpr absl::Duration kFailureMemory = absl::Milliseconds(250);
+const absl::Duration kLockLife = upstream::kTokenTimeout + absl::Seconds(5);
+
+// From the names of the secrets, never their values. Sources that share them share a token.
+std::string TagOf(const source::OAuth2& oauth) {
+  const source::Secret none;
+  return HexDigest({"oauth2", oauth.token_url.Text(), oauth.client_id.name,
+                    oauth.client_secret.value_or(none).name,
+                    oauth.refresh_token.value_or(none).name,
+                    absl::StrJoin(oauth.params, "&", absl::PairFormatter("="))});
+}
+
+std::string TokenKey(const std::string& tag) { return store::KeyOf(tag, "token.1"); }
+
+}  // namespace
+
+const source::Auth& AuthFor(const config::Settings& settings, const access::Principal& principal,
+                            const source::Source& source) {
+  const auto& own = settings.policy.TenantOf(principal).credentials;
+  const auto found = own.find(source.name);
+  return found == own.end() ? source.auth : found->second;
+}
+
+bool Credentials::Account::CanUse(const Token& candidate,
+                                  const upstream::OAuthClient& client) const {
+  return candidate.client_digest() == client.client_digest() &&
+         candidate.access_token() != rejected &&
+         absl::Now() < absl::FromUnixMillis(candidate.renew_at());
+}
+
+Result<upstream::Credential> Credentials::For(const source::Auth& auth, const source::Route& route,
+                                              const store::KeyRing& keys) {
+  const auto* oauth = std::get_if<source::OAuth2>(&auth);
+  if (oauth == nullptr) co_return upstream::ReadCredential(auth);
+  CO_ASSIGN_OR_RETURN(const auto client, upstream::OAuthClient::Read(*oauth));
+  const std::string tag = TagOf(*oauth);
+  Account& account = accounts_[tag];
+  const auto guard = co_await account.renewing.Lock();
+  if (account.unsaved) CO_RETURN_IF_ERROR(co_await Save(tag, account, keys));
+  if (!account.CanUse(account.token, client)) {
+    if (absl::Now() - account.failed_at < kFailureMemory) co_return account.failure;
+    account.failure = co_await Refresh(tag, account, *oauth, client, route, keys);
+    if (!account.failure.ok()) {
+      account.failed_at = absl::Now();
+      co_return account.failure;
+    }
+  }
+  upstream::Credential credential = upstream::Credential::Bearer(account.token.access_token());
+  credential.renewable = true;
+  co_return credential;
+}
+
+void Credentials::Reject(const source::Auth& auth, const upstream::Credential& credential) {
+  const auto* oauth = std::get_if<source::OAuth2>(&auth);
+  if (oauth == nullptr) return;
+  Account& account = accounts_[TagOf(*oauth)];
+  if (credential.secrets.at(0) == account.token.access_token())
+    account.rejected = credential.secrets[0];
+}
+
+Task<absl::Status> Credentials::Refresh(const std::string& tag, Account& account,
+                                        const source::OAuth2& oauth,
+                                        const upstream::OAuthClient& client,
+                                        const source::Route& route, const store::KeyRing& keys) {
+  const store::Change lock{store::KeyOf(tag, "renewing"), "", io::RandomHex(8), kLockLife};
+  bool locked = false;
+  Token stored;
+  while (true) {
+    // Read after the lock is taken too: its last holder has most likely just renewed.
+    CO_ASSIGN_OR_RETURN(stored, co_await Load(tag, keys));
+    if (locked || account.CanUse(stored, client)) break;
+    CO_ASSIGN_OR_RETURN(locked, co_await store::SwapCells(redis_, {lock}));
+    if (!locked) co_await io::Sleep(absl::Milliseconds(25));
+  }
+
+  absl::Status status;
+  if (account.CanUse(stored, client)) {
+    account.token = stored;
+  } else {
+    // If Redis lost the token, this replica may still know the newest refresh token.
+    const Token held = stored.renew_at() > 0 ? stored : account.token;
+    const auto token = co_await upstream::RequestToken(http_, oauth, client, route, held);
+    status = token.status();
+    if (token.ok()) {
+      account.token = *token;
+      account.rejected.clear();
+      status = co_await Save(tag, account, keys);
+    }
+  }
+  if (locked) std::ignore = co_await store::SwapCells(redis_, {{lock.key, lock.to, ""}});
+  co_return status;
+}
+
+// An empty token if there is none that can be read.
+Result<Credentials::Token> Credentials::Load(const std::string& tag, const store::KeyRing& keys) {
+  CO_ASSIGN_OR_RETURN(const store::Reply reply, co_await redis_.Run({"GET", TokenKey(tag)}));
+  stored::v1::Sealed sealed;
+  Token token;
+  if (!sealed.ParseFromString(reply.text) || !store::Unseal(keys, sealed, tag, token).ok())
+    token.Clear();
+  co_return token;
+}
+
+Task<absl::Status> Credentials::Save(const std::string& tag, Account& account,
+                                     const store::KeyRing& keys) {
+  account.unsaved = true;
+  const std::string sealed = store::Seal(keys, account.token, tag).SerializeAsString();
+  const absl::Duration lifetime =
+      account.token.refresh_token().empty()
+          ? absl::FromUnixMillis(account.token.renew_at()) - absl::Now() + absl::Hours(1)
+          : absl::ZeroDuration();
+  while (account.unsaved) {
+    CO_ASSIGN_OR_RETURN(const auto old, co_await store::ReadCells(redis_, {TokenKey(tag)}));
+    CO_ASSIGN_OR_RETURN(
+        const bool saved,
+        co_await store::SwapCells(
+            redis_, {{TokenKey(tag), old[0], sealed, std::max(lifetime, absl::ZeroDuration())}}));
+    account.unsaved = !saved;
+  }
+  co_return absl::OkStatus();
+}
+
+Task<> Credentials::Reseal(std::shared_ptr<const config::Settings> settings) {
+  std::vector<const source::Auth*> auths;
+  for (const auto& [name, source] : settings->sources) auths.push_back(&source->auth);
+  for (const auto& [name, tenant] : settings->policy.tenants) {
+    for (const auto& [source, auth] : tenant.credentials) auths.push_back(&auth);
+  }
+  for (const source::Auth* auth : auths) {
+    const auto* oauth = std::get_if<source::OAuth2>(auth);
+    if (oauth == nullptr || !oauth->refresh_token) continue;
+    const std::string tag = TagOf(*oauth);
+    const auto old = co_await store::ReadCells(redis_, {TokenKey(tag)});
+    stored::v1::Sealed sealed;
+    Token token;
+    if (old.ok() && sealed.ParseFromString(old->at(0)) && sealed.key_id() != settings->keys[0].id &&
+        store::Unseal(settings->keys, sealed, tag, token).ok()) {
+      std::ignore = co_await store::SwapCells(
+          redis_, {{TokenKey(tag), old->at(0),
+                    store::Seal(settings->keys, token, tag).SerializeAsString()}});
+    }
+  }
+}
+
+}  // namespace pagewarden::engine

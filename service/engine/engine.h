@@ -1,0 +1,64 @@
+// The parts that every operation works with. It lives on the event loop and holds nothing that
+// matters: any replica can serve any call.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "service/config/settings.h"
+#include "service/engine/credentials.h"
+#include "service/engine/issuer_keys.h"
+#include "service/engine/runners.h"
+#include "service/engine/turnstile.h"
+#include "service/store/accounts.h"
+#include "service/store/roster.h"
+#include "service/store/scan_store.h"
+#include "service/store/worklist_store.h"
+
+namespace pagewarden::engine {
+
+// Set from any thread when the caller hangs up.
+using Hangup = std::shared_ptr<std::atomic<bool>>;
+
+// One authenticated call.
+struct Call {
+  // As they were when the call came; `caller` points into them.
+  std::shared_ptr<const config::Settings> settings;
+  access::Caller caller;
+  absl::Time deadline = absl::InfiniteFuture();
+  Hangup hangup;
+
+  const access::Principal& principal() const { return *caller.principal; }
+
+  // When a call that could wait for longer should answer with what it has.
+  absl::Time AnswerBy(absl::Time now) const {
+    const absl::Duration left = deadline - now;
+    return now + std::min(left - std::clamp(left / 10, absl::Milliseconds(50), absl::Seconds(1)),
+                          absl::Seconds(50));
+  }
+};
+
+struct Engine {
+  Engine(io::Loop& event_loop, config::Settings initial, const store::RedisOptions& options)
+      : loop(event_loop),
+        settings(std::make_shared<config::Settings>(std::move(initial))),
+        redis(loop, options) {}
+
+  io::Loop& loop;
+  // A reload replaces these. Copy the pointer to keep them across an await.
+  std::shared_ptr<const config::Settings> settings;
+  store::Redis redis;
+  store::ScanStore scans{redis};
+  store::WorklistStore worklists{redis};
+  store::Roster roster{redis};
+  store::Accounts accounts{redis};
+  upstream::HttpClient http{loop};
+  Credentials credentials{redis, http};
+  IssuerKeys issuer_keys{http};
+  Turnstile turnstile{redis};
+  Runners runners{*this};
+  // Claims on one worklist take turns here, and race only with other replicas'. By hash of its id.
+  std::array<io::Mutex, 64> claiming;
+};
+
+}  // namespace pagewarden::engine

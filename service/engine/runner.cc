@@ -1,0 +1,264 @@
+#include "service/engine/runner.h"
+
+#include "service/access/revocation.h"
+#include "service/engine/scan_access.h"
+#include "service/io/log.h"
+#include "service/io/system.h"
+#include "service/scan/retry.h"
+#include "service/scan/stop.h"
+#include "service/store/sealing.h"
+
+namespace pagewarden::engine {
+namespace {
+
+constexpr int kLessonsPerRead = 200;
+// A waiting scan looks up this often, to notice a reload or a caller who has left.
+constexpr absl::Duration kLongestSleep = absl::Seconds(1);
+
+}  // namespace
+
+Runner::Runner(Engine& engine, std::string scan_id)
+    : engine_(engine), scan_id_(std::move(scan_id)), holder_(io::RandomHex(12)) {}
+
+void Runner::Add(const std::shared_ptr<Demand>& demand) {
+  std::erase_if(demands_, [](const auto& earlier) { return earlier.expired(); });
+  demands_.push_back(demand);
+}
+
+void Runner::Kick() {
+  kicked_ = true;
+  if (engine_.runners.draining() || std::exchange(busy_, true)) return;
+  engine_.loop.Spawn(Drive(shared_from_this()));
+}
+
+void Runner::Interrupt(bool abort) {
+  wake_.Notify();
+  changed_.Notify();
+  if (abort) abort_.Request();
+}
+
+Task<> Runner::Drive(std::shared_ptr<Runner> self) {
+  engine_.loop.Spawn(KeepLease(self, ++drives_));
+  absl::StatusOr<Spell> spell;
+  do {
+    try {
+      spell = co_await Hold();
+    } catch (const std::exception& error) {
+      spell = absl::InternalError(error.what());
+    }
+    // Callers kick again while they wait, so only a kick that came too late calls for another go.
+  } while (spell.ok() && (*spell == Spell::kOvertaken || (kicked_ && (finished() || IsWanted()))) &&
+           !engine_.runners.draining());
+
+  if (!spell.ok()) {
+    io::LogWarning("a scan cannot go on",
+                   {{"scan_id", scan_id_}, {"error", spell.status().message()}});
+    for (const auto& weak : demands_) {
+      if (const auto demand = weak.lock()) demand->failure = spell.status();
+    }
+    state_.scan.clear_stop();  // It may not have been committed.
+    changed_.Notify();
+  }
+  if (std::exchange(holding_, false))
+    std::ignore = co_await engine_.scans.Renew(scan_id_, {holder_, {}});
+  if (engine_.runners.draining() && state_.scan.background() && !finished()) {
+    std::ignore = co_await engine_.roster.Put(store::Roster::Entry::Of(state_.scan), {});
+  }
+  busy_ = false;
+  last_busy_ = absl::Now();
+  beat_.Notify();
+}
+
+Task<> Runner::KeepLease(std::shared_ptr<Runner> /*self*/, uint64_t drive) {
+  const auto is_current = [&] { return busy_ && drives_ == drive; };
+  while (is_current()) {
+    const absl::Duration lease = engine_.settings->lease;
+    co_await beat_.Wait(lease / 3);
+    if (!is_current() || !holding_) continue;
+    const std::string expected = version_;
+    const auto version = co_await engine_.scans.Renew(scan_id_, {holder_, lease});
+    if (!version.ok() || *version == expected || version_ != expected) continue;
+
+    // Someone else committed. The request in flight is still of use only if it is still awaited.
+    const auto stored = co_await engine_.scans.Load(scan_id_);
+    if (!stored.ok() || !holding_ || version_ != expected) continue;
+    overtaken_ = true;
+    Interrupt(/*abort=*/stored->scan.attempt().in_flight() != state_.scan.attempt().in_flight());
+  }
+}
+
+Result<Runner::Spell> Runner::Hold() {
+  kicked_ = false;
+  overtaken_ = false;
+  CO_ASSIGN_OR_RETURN(auto stored,
+                      co_await engine_.scans.Acquire(scan_id_, {holder_, engine_.settings->lease}));
+  holding_ = stored.has_value();
+  if (!holding_) {
+    kicked_ = false;
+    co_return Spell::kDone;
+  }
+  state_.scan = std::move(stored->scan);
+  version_ = std::move(stored->version);
+  writes_ = {};
+  if (finished()) {
+    changed_.Notify();
+    co_return Spell::kDone;
+  }
+  CO_RETURN_IF_ERROR(store::Unseal(engine_.settings->keys, state_.scan.sealed(),
+                                   store::SealingContext(state_.scan), state_.secrets));
+  CO_RETURN_IF_ERROR(co_await Recall());
+  co_return co_await Work();
+}
+
+// Brings the memory up to date with the lessons that other replicas committed.
+Task<absl::Status> Runner::Recall() {
+  const int lessons = state_.scan.log().lessons();
+  for (const bool afresh : {false, true}) {
+    if (afresh) memory_ = {};
+    for (bool readable = true; readable && memory_.lessons() < lessons;) {
+      const int from = memory_.lessons();
+      CO_ASSIGN_OR_RETURN(const auto batch,
+                          co_await engine_.scans.ReadLessons(
+                              scan_id_, from, std::min(from + kLessonsPerRead, lessons)));
+      for (const std::string& lesson : batch) readable = readable && memory_.Learn(lesson);
+    }
+    if (memory_.IsCurrent(state_.scan)) co_return absl::OkStatus();
+  }
+  co_return Error(v1::ERROR_REASON_STATE_LOST, "the scan's record of seen ids is damaged");
+}
+
+Result<Runner::Spell> Runner::Work() {
+  Turnstile::Ticket ticket(engine_.turnstile, wake_);
+  while (const std::optional<Errand> errand = Authorize()) {
+    if (overtaken_) co_return Spell::kOvertaken;
+    const uint64_t wakes = wake_.count();
+    if (scan::IsInFlight(state_.scan)) {
+      co_await SettleInFlight(*errand);
+      continue;
+    }
+    scan::Prepare(NewTurn());
+    if (finished() || !IsWanted()) break;
+
+    Clearance clearance = scan::NotBefore(state_.scan) - absl::Now();
+    if (std::get<absl::Duration>(clearance) <= absl::ZeroDuration()) {
+      CO_ASSIGN_OR_RETURN(clearance, co_await Clear(engine_, *errand, &state_.scan, ticket));
+    }
+    bool committed = true;
+    if (const auto* credential = std::get_if<upstream::Credential>(&clearance)) {
+      CO_ASSIGN_OR_RETURN(committed, co_await Request(*errand, *credential));
+    } else if (auto* stop = std::get_if<v1::Stop>(&clearance)) {
+      Halt(std::move(*stop));
+    } else if (const auto wait = std::get<absl::Duration>(clearance);
+               auto late = scan::WaitPastDeadline(state_.scan, absl::Now() + wait, absl::Now())) {
+      Halt(*std::move(late));
+    } else {
+      CO_ASSIGN_OR_RETURN(committed, co_await Commit(/*keep_lease=*/true));
+      const absl::Duration left = scan::Deadline(state_.scan) - absl::Now();
+      if (committed) co_await wake_.Wait(wakes, std::min({wait, left, kLongestSleep}));
+    }
+    if (!committed) co_return Spell::kOvertaken;
+  }
+
+  kicked_ = false;
+  CO_ASSIGN_OR_RETURN(const bool committed, co_await Commit(/*keep_lease=*/false));
+  if (!committed) co_return Spell::kOvertaken;
+  if (finished()) co_await Retire();
+  co_return Spell::kDone;
+}
+
+// Charges one request and sends it. False if the charge could not be committed.
+Result<bool> Runner::Request(const Errand& errand, const upstream::Credential& credential) {
+  // Time has passed since the limits and the policy were looked at.
+  if (!Authorize() || engine_.settings != errand.settings) co_return true;
+  const scan::Turn turn = NewTurn();
+  scan::Prepare(turn);
+  if (finished()) co_return true;
+
+  const std::string attempt = io::RandomHex(8);
+  scan::Transfer transfer = scan::Charge(turn, attempt);
+  outcomes_[attempt] = {.kind = scan::Outcome::Kind::kUnsent,
+                        .detail = "Redis did not confirm its charge, so it was not sent"};
+  CO_ASSIGN_OR_RETURN(const bool committed, co_await Commit(/*keep_lease=*/true));
+  if (!committed) co_return false;
+  abort_.requested = false;
+  scan::Outcome outcome =
+      co_await Dispatch(engine_, errand, std::move(transfer), credential, &abort_);
+  outcomes_[attempt] = abort_.requested && !outcome.reply ? scan::Outcome{.bytes = outcome.bytes}
+                                                          : std::move(outcome);
+  co_return true;
+}
+
+Task<> Runner::SettleInFlight(const Errand& errand) {
+  // An attempt that this runner knows nothing of was another replica's, and comes out as lost.
+  const auto throttle = scan::Settle(NewTurn(), outcomes_[state_.scan.attempt().in_flight()]);
+  if (throttle) co_await ShareThrottle(engine_, errand, *throttle);
+}
+
+// False if the scan or its lease changed meanwhile; the state must then be loaded again.
+Result<bool> Runner::Commit(bool keep_lease) {
+  const bool has_news =
+      !writes_.journal.empty() || !writes_.chunks.empty() || !writes_.lessons.empty();
+  if (keep_lease && !has_news && !scan::IsInFlight(state_.scan)) co_return true;
+
+  const auto settings = engine_.settings;
+  *state_.scan.mutable_sealed() =
+      store::Seal(settings->keys, state_.secrets, store::SealingContext(state_.scan));
+  const scan::Writes writes = std::exchange(writes_, {});
+  holding_ = keep_lease;  // So that no renewal follows a release.
+  const auto committed = co_await engine_.scans.Commit(
+      state_.scan, version_, writes, {holder_, keep_lease ? settings->lease : absl::ZeroDuration()},
+      settings->retention);
+  if (!committed.value_or(false)) {
+    holding_ = true;
+    co_return committed;
+  }
+  for (const std::string& lesson : writes.lessons) memory_.Learn(lesson);
+  std::erase_if(outcomes_, [this](const auto& entry) {
+    return entry.first != state_.scan.attempt().in_flight();
+  });
+  if (!writes.chunks.empty() || finished()) changed_.Notify();
+  co_return true;
+}
+
+// Tidies up after a stop. Whatever fails here lapses by itself.
+Task<> Runner::Retire() {
+  const scan::Scan& scan = state_.scan;
+  io::LogInfo("scan stopped", {{"scan_id", scan_id_},
+                               {"source", scan.query().source()},
+                               {"reason", NameOf(scan.stop().reason())},
+                               {"pages", StrCat(scan.progress().pages())},
+                               {"records", StrCat(scan.progress().records_inspected())}});
+  memory_ = {};
+  co_await CloseAccount(engine_, scan);
+  if (scan.background())
+    std::ignore = co_await engine_.roster.Strike(store::Roster::Entry::Of(scan));
+}
+
+// Decides afresh whether the scan may go on, and stops it if not. Empty if it has stopped.
+std::optional<Errand> Runner::Authorize() {
+  if (finished()) return std::nullopt;
+  const scan::Scan& scan = state_.scan;
+  Errand errand{engine_.settings,
+                access::AllowedOwner(engine_.settings->policy, scan.owner(), scan.query())};
+  const auto source = errand.settings->sources.find(scan.query().source());
+  if (source != errand.settings->sources.end()) errand.source = source->second;
+  if (auto stop = access::Revocation(scan, errand.principal, errand.source.get(), absl::Now())) {
+    Halt(*std::move(stop));
+    return std::nullopt;
+  }
+  if (!plan_ || plan_->source != errand.source)
+    plan_ = scan::Plan::For(scan, errand.source).value();
+  return errand;
+}
+
+bool Runner::IsWanted() {
+  if (engine_.runners.draining()) return false;
+  return state_.scan.background() || std::ranges::any_of(demands_, [this](const auto& weak) {
+           const auto demand = weak.lock();
+           return demand && !*demand->hangup && demand->target > state_.scan.log().records();
+         });
+}
+
+void Runner::Halt(v1::Stop stop) { scan::Halt(state_.scan, std::move(stop), absl::Now(), writes_); }
+
+}  // namespace pagewarden::engine

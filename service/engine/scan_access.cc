@@ -1,0 +1,75 @@
+#include "service/engine/scan_access.h"
+
+#include "service/engine/runner.h"
+#include "service/io/system.h"
+
+namespace pagewarden::engine {
+namespace {
+
+constexpr int kMaxAmendAttempts = 200;
+
+}  // namespace
+
+Result<store::StoredScan> LoadFor(Engine& engine, const Call& call, const std::string& scan_id,
+                                  access::Deed deed) {
+  CO_ASSIGN_OR_RETURN(store::StoredScan stored, co_await engine.scans.Load(scan_id));
+  const scan::Scan& scan = stored.scan;
+  CO_RETURN_IF_ERROR(access::Authorize(call.caller, scan.owner(), deed, store::ScanNotFound()));
+  if (deed == access::Deed::kUse)
+    CO_RETURN_IF_ERROR(CheckStillAllowed(engine, scan.owner(), scan.query()));
+  co_return stored;
+}
+
+absl::Status CheckStillAllowed(const Engine& engine, const stored::v1::Owner& owner,
+                               const v1::Query& query) {
+  if (engine.settings->sources.contains(query.source()) &&
+      access::AllowedOwner(engine.settings->policy, owner, query) != nullptr) {
+    return absl::OkStatus();
+  }
+  return Error(v1::ERROR_REASON_ACCESS_DENIED, StrCat("the caller is no longer allowed ",
+                                                      query.source(), " with these parameters"));
+}
+
+bool SeesContents(const Engine& engine, const Call& call, const scan::Scan& scan) {
+  return call.caller.Owns(scan.owner()) &&
+         CheckStillAllowed(engine, scan.owner(), scan.query()).ok();
+}
+
+Result<store::StoredScan> Amend(Engine& engine, const Call& call, const std::string& scan_id,
+                                access::Deed deed, const Amendment& amendment) {
+  for (int attempt = 0; attempt < kMaxAmendAttempts; ++attempt) {
+    CO_ASSIGN_OR_RETURN(store::StoredScan stored, co_await LoadFor(engine, call, scan_id, deed));
+    scan::Writes writes;
+    CO_ASSIGN_OR_RETURN(const bool changed, co_await amendment(stored.scan, writes));
+    if (!changed) co_return stored;
+    CO_ASSIGN_OR_RETURN(const bool committed,
+                        co_await engine.scans.Commit(stored.scan, stored.version, writes, {},
+                                                     call.settings->retention));
+    if (committed) {
+      if (const auto runner = engine.runners.Find(scan_id)) runner->Recheck();
+      co_return stored;
+    }
+    // A fast scan commits in a steady rhythm; fall out of step with it.
+    co_await io::Sleep(absl::Microseconds(4) * static_cast<uint8_t>(io::RandomBytes(1)[0]));
+  }
+  co_return Error(v1::ERROR_REASON_STORE_UNAVAILABLE, "the scan kept changing; repeat the call");
+}
+
+Task<absl::Status> OpenAccount(Engine& engine, const Call& call, const scan::Scan& scan) {
+  CO_ASSIGN_OR_RETURN(const auto refusal, co_await engine.accounts.Book(
+                                              store::Accounts::Event::kOpen, call.settings->policy,
+                                              call.principal(), &scan, call.settings->retention));
+  if (!refusal) co_return absl::OkStatus();
+  co_return WithRetryDelay(Error(v1::ERROR_REASON_QUOTA_EXCEEDED, refusal->detail),
+                           refusal->retry_after);
+}
+
+Task<> CloseAccount(Engine& engine, const scan::Scan& scan) {
+  const auto settings = engine.settings;
+  const auto owner = settings->policy.principals.find(scan.owner().principal());
+  if (owner == settings->policy.principals.end()) co_return;
+  std::ignore = co_await engine.accounts.Book(store::Accounts::Event::kClose, settings->policy,
+                                              owner->second, &scan, settings->retention);
+}
+
+}  // namespace pagewarden::engine

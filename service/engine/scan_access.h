@@ -1,0 +1,33 @@
+// Loading and changing a scan on a caller's behalf.
+#pragma once
+
+#include <functional>
+
+#include "service/engine/engine.h"
+
+namespace pagewarden::engine {
+
+// SCAN_NOT_FOUND or ACCESS_DENIED unless the caller may do this with it. Using a scan also takes
+// that its source is still allowed.
+Result<store::StoredScan> LoadFor(Engine& engine, const Call& call, const std::string& scan_id,
+                                  access::Deed deed);
+
+// ACCESS_DENIED unless the policy in force still allows the owner this query.
+absl::Status CheckStillAllowed(const Engine& engine, const stored::v1::Owner& owner,
+                               const v1::Query& query);
+
+// Whether the caller may see what comes from the scan's records.
+bool SeesContents(const Engine& engine, const Call& call, const scan::Scan& scan);
+
+// Returns whether it changed the scan.
+using Amendment = std::function<Result<bool>(scan::Scan&, scan::Writes&)>;
+
+// Changes a scan without its lease, trying again if another commit comes first.
+Result<store::StoredScan> Amend(Engine& engine, const Call& call, const std::string& scan_id,
+                                access::Deed deed, const Amendment& amendment);
+
+// Counts the scan as open, or refuses with QUOTA_EXCEEDED.
+Task<absl::Status> OpenAccount(Engine& engine, const Call& call, const scan::Scan& scan);
+Task<> CloseAccount(Engine& engine, const scan::Scan& scan);
+
+}  // namespace pagewarden::engine

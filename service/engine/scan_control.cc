@@ -1,0 +1,139 @@
+// Starting, resuming and cancelling scans.
+#include "service/engine/operations.h"
+#include "service/engine/runner.h"
+#include "service/engine/scan_access.h"
+#include "service/io/log.h"
+#include "service/io/system.h"
+#include "service/scan/lifecycle.h"
+#include "service/scan/record_log.h"
+#include "service/scan/report.h"
+#include "service/store/sealing.h"
+
+namespace pagewarden::engine {
+namespace {
+
+absl::StatusOr<std::shared_ptr<const source::Source>> FindSource(const Call& call,
+                                                                 const std::string& name) {
+  if (!call.caller.Has(access::Role::kAgent)) {
+    return Error(v1::ERROR_REASON_ACCESS_DENIED, "only a principal with the agent role may scan");
+  }
+  if (name.empty()) return Invalid("query.source", "is required; ListSources gives the names");
+  const auto& sources = call.settings->sources;
+  if (sources.contains(name) && access::MayScan(call.principal(), name)) return sources.at(name);
+  std::vector<std::string> names;
+  for (const auto& [allowed, source] : sources) {
+    if (access::MayScan(call.principal(), allowed)) names.push_back(allowed);
+  }
+  return Error(v1::ERROR_REASON_SOURCE_NOT_FOUND,
+               StrCat("this caller has no source ", Quoted(name),
+                      names.empty() ? "" : "; did you mean " + Quoted(Nearest(name, names)) + "?"));
+}
+
+v1::StartScanResponse HandleOf(const scan::Scan& scan) {
+  v1::StartScanResponse response;
+  response.set_scan_id(scan.id());
+  response.set_next_ref(scan::Reference::First(scan).Text());
+  *response.mutable_budget() = scan.allowance().budget();
+  response.set_query_digest(scan.query_digest());
+  return response;
+}
+
+// What a repeated request gets: the scan that the first one started.
+Result<v1::StartScanResponse> EarlierHandle(Engine& engine, const scan::Scan& wanted) {
+  CO_ASSIGN_OR_RETURN(const store::StoredScan earlier, co_await engine.scans.Load(wanted.id()));
+  if (earlier.scan.query_digest() == wanted.query_digest()) co_return HandleOf(earlier.scan);
+  co_return Error(v1::ERROR_REASON_CURSOR_QUERY_MISMATCH,
+                  "this request_id was used with another query");
+}
+
+// Before the scan is stored as open, so that a crash between the two cannot orphan it.
+Task<absl::Status> Enrol(Engine& engine, const Call& call, const scan::Scan& scan) {
+  CO_RETURN_IF_ERROR(co_await OpenAccount(engine, call, scan));
+  if (!scan.background()) co_return absl::OkStatus();
+  // Not due until the write that follows has surely been made or has failed.
+  co_return co_await engine.roster.Put(store::Roster::Entry::Of(scan), call.settings->lease);
+}
+
+void Audit(string_view event, const Call& call, const scan::Scan& scan) {
+  io::LogInfo(event, {{"scan_id", scan.id()},
+                      {"source", scan.query().source()},
+                      {"principal", call.principal().name},
+                      {"tenant", call.principal().tenant}});
+}
+
+}  // namespace
+
+Result<v1::StartScanResponse> StartScan(Engine& engine, const Call& call,
+                                        const v1::StartScanRequest& request) {
+  const config::Settings& settings = *call.settings;
+  CO_ASSIGN_OR_RETURN(const auto source, FindSource(call, request.query().source()));
+  v1::StartScanRequest pinned = request;
+  CO_RETURN_IF_ERROR(access::ApplyPins(call.principal(), *pinned.mutable_query()));
+  const scan::Entropy entropy{io::RandomHex(scan::kScanIdBytes), io::RandomBytes(16),
+                              io::RandomBytes(16)};
+  CO_ASSIGN_OR_RETURN(
+      scan::State state,
+      scan::Start(pinned, source, settings.BudgetPolicyFor(call.principal(), *source), entropy,
+                  absl::Now()));
+  scan::Scan& scan = state.scan;
+  *scan.mutable_owner() = call.caller.AsOwner();
+
+  if (!request.request_id().empty()) {
+    CO_ASSIGN_OR_RETURN(*scan.mutable_id(),
+                        co_await engine.scans.NameRequest(scan.owner(), request.request_id(),
+                                                          scan.id(), settings.retention));
+    auto earlier = co_await EarlierHandle(engine, scan);
+    if (ReasonOf(earlier.status()) != v1::ERROR_REASON_SCAN_NOT_FOUND) co_return earlier;
+  }
+  CO_RETURN_IF_ERROR(co_await Enrol(engine, call, scan));
+  *scan.mutable_sealed() = store::Seal(settings.keys, state.secrets, store::SealingContext(scan));
+  CO_ASSIGN_OR_RETURN(const bool created, co_await engine.scans.Create(scan, settings.retention));
+  if (!created) co_return co_await EarlierHandle(engine, scan);
+  Audit("scan started", call, scan);
+  if (scan.background()) engine.runners.For(scan.id())->Kick();
+  co_return HandleOf(scan);
+}
+
+Result<v1::ResumeScanResponse> ResumeScan(Engine& engine, const Call& call,
+                                          const v1::ResumeScanRequest& request) {
+  bool resumed = false;
+  const Amendment resume = [&](scan::Scan& scan, scan::Writes& writes) -> Result<bool> {
+    CO_ASSIGN_OR_RETURN(const auto source, FindSource(call, scan.query().source()));
+    CO_ASSIGN_OR_RETURN(
+        resumed,
+        scan::Resume(scan, request, call.settings->BudgetPolicyFor(call.principal(), *source),
+                     source->cost_per_request, absl::Now(), writes));
+    // Also on an open scan, so that a caller with a fresh token can keep it running.
+    const int64_t until = call.caller.AsOwner().authorized_until();
+    const bool reauthorized = scan.background() && scan.owner().authorized_until() != until;
+    scan.mutable_owner()->set_authorized_until(until);
+    if (resumed) CO_RETURN_IF_ERROR(co_await Enrol(engine, call, scan));
+    co_return resumed || reauthorized;
+  };
+  CO_ASSIGN_OR_RETURN(const auto stored,
+                      co_await Amend(engine, call, request.scan_id(), access::Deed::kUse, resume));
+  if (resumed) Audit("scan resumed", call, stored.scan);
+  if (stored.scan.background()) engine.runners.For(stored.scan.id())->Kick();
+  v1::ResumeScanResponse response;
+  *response.mutable_budget() = stored.scan.allowance().budget();
+  co_return response;
+}
+
+Result<v1::CancelScanResponse> CancelScan(Engine& engine, const Call& call,
+                                          const v1::CancelScanRequest& request) {
+  bool cancelled = false;
+  const Amendment cancel = [&](scan::Scan& scan, scan::Writes& writes) -> Result<bool> {
+    co_return cancelled = scan::Cancel(scan, absl::Now(), writes);
+  };
+  CO_ASSIGN_OR_RETURN(const auto stored, co_await Amend(engine, call, request.scan_id(),
+                                                        access::Deed::kCancel, cancel));
+  if (cancelled) {
+    Audit("scan cancelled", call, stored.scan);
+    co_await CloseAccount(engine, stored.scan);
+  }
+  v1::CancelScanResponse response;
+  *response.mutable_status() = scan::StatusOf(stored.scan, stored.delivered, absl::Now());
+  co_return response;
+}
+
+}  // namespace pagewarden::engine

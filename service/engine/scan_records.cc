@@ -1,0 +1,132 @@
+// Reading a scan's records.
+#include "service/engine/operations.h"
+#include "service/engine/runner.h"
+#include "service/engine/scan_access.h"
+#include "service/scan/delivery.h"
+#include "service/scan/lookup.h"
+#include "service/scan/report.h"
+
+namespace pagewarden::engine {
+namespace {
+
+constexpr int kMaxIds = 100;
+constexpr int kHintsPerRead = 1000;
+// Another replica's commits cannot wake a call here, so it looks again, ever less often.
+constexpr absl::Duration kFirstPoll = absl::Milliseconds(10);
+constexpr absl::Duration kLongestPoll = absl::Milliseconds(200);
+
+// About as many chunks as the reply has room for.
+int ChunksToRead(const stored::v1::Log& log, const scan::Delivery& delivery) {
+  const int64_t by_records = int64_t{delivery.records_left()} * log.chunks() / log.records();
+  const int64_t by_bytes = static_cast<int64_t>(delivery.bytes_left()) * log.chunks() / log.bytes();
+  return static_cast<int>(std::clamp<int64_t>(std::min(by_records, by_bytes), 1, 32));
+}
+
+// Takes what the log holds, until the reply is full.
+Task<absl::Status> Fill(Engine& engine, const scan::Scan& scan, scan::Delivery& delivery) {
+  while (!delivery.full() && delivery.next().chunk < scan.log().chunks()) {
+    const int from = delivery.next().chunk;
+    const int to = std::min(from + ChunksToRead(scan.log(), delivery), scan.log().chunks());
+    CO_ASSIGN_OR_RETURN(auto chunks, co_await engine.scans.ReadChunks(scan.id(), from, to));
+    for (stored::v1::Chunk& chunk : chunks) {
+      if (!delivery.full()) CO_RETURN_IF_ERROR(delivery.Take(scan, chunk));
+    }
+  }
+  // Also shows that the records and the status come from one and the same log.
+  co_return delivery.next().chunk < scan.log().chunks() ? absl::OkStatus()
+                                                        : delivery.ReachEnd(scan);
+}
+
+Result<v1::NextPageResponse> Answer(Engine& engine, const store::StoredScan& stored,
+                                    scan::Delivery delivery) {
+  const int delivered = std::max(stored.delivered, delivery.position());
+  if (delivered > stored.delivered)
+    CO_RETURN_IF_ERROR(
+        co_await engine.scans.NoteDelivered(stored.scan.id(), delivered, delivery.next().Text()));
+  v1::NextPageResponse response = std::move(delivery).Finish(stored.scan);
+  *response.mutable_status() = scan::StatusOf(stored.scan, delivered, absl::Now());
+  co_return response;
+}
+
+// The chunks that may hold one of the ids, newest first.
+Result<std::vector<int>> LikelyChunks(Engine& engine, const scan::Scan& scan,
+                                      const scan::Lookup& lookup) {
+  std::vector<int> chunks;
+  for (int from = 0; from < scan.log().chunks(); from += kHintsPerRead) {
+    CO_ASSIGN_OR_RETURN(const auto batch,
+                        co_await engine.scans.ReadIdHints(
+                            scan.id(), from, std::min(from + kHintsPerRead, scan.log().chunks())));
+    for (int i = 0; i < std::ssize(batch); ++i) {
+      if (lookup.MayBeIn(batch[i])) chunks.push_back(from + i);
+    }
+  }
+  std::ranges::reverse(chunks);
+  co_return chunks;
+}
+
+}  // namespace
+
+Result<v1::NextPageResponse> NextPage(Engine& engine, const Call& call,
+                                      const v1::NextPageRequest& request) {
+  const auto ref = scan::Reference::Parse(request.ref());
+  if (!ref) {
+    co_return Error(v1::ERROR_REASON_INVALID_REF,
+                    "ref must be a next_ref, a resume_ref or a first_ref, exactly as it was given");
+  }
+  CO_ASSIGN_OR_RETURN(const auto limits, scan::ReplyLimits::Of(request));
+  const absl::Time answer_by = std::min(call.AnswerBy(absl::Now()), absl::Now() + limits.max_wait);
+  const auto demand = std::make_shared<Demand>(Demand{.hangup = call.hangup});
+  std::shared_ptr<Runner> runner = engine.runners.Find(ref->scan_id);
+  std::optional<scan::Delivery> delivery;
+
+  for (absl::Duration poll = kFirstPoll;; poll = std::min(2 * poll, kLongestPoll)) {
+    const uint64_t changes = runner ? runner->changed().count() : 0;
+    CO_ASSIGN_OR_RETURN(const auto stored,
+                        co_await LoadFor(engine, call, ref->scan_id, access::Deed::kUse));
+    const scan::Scan& scan = stored.scan;
+    if (!request.query_digest().empty() && request.query_digest() != scan.query_digest()) {
+      co_return Error(v1::ERROR_REASON_CURSOR_QUERY_MISMATCH,
+                      "the reference belongs to another query");
+    }
+    if (!delivery) delivery.emplace(scan, *ref, limits);
+    CO_RETURN_IF_ERROR(co_await Fill(engine, scan, *delivery));
+
+    const bool first_look = demand->target == 0;
+    const bool out_of_time = !first_look && absl::Now() >= answer_by;
+    if (delivery->has_enough() || !scan::IsOpen(scan) || out_of_time || *call.hangup ||
+        engine.runners.draining()) {
+      co_return co_await Answer(engine, stored, *std::move(delivery));
+    }
+    if (!runner) runner = engine.runners.For(scan.id());
+    if (first_look) runner->Add(demand);
+    demand->target = delivery->target();
+    runner->Kick();
+    co_await runner->changed().Wait(changes, std::min(poll, answer_by - absl::Now()));
+    CO_RETURN_IF_ERROR(demand->failure);
+  }
+}
+
+Result<v1::GetRecordsResponse> GetRecords(Engine& engine, const Call& call,
+                                          const v1::GetRecordsRequest& request) {
+  if (request.ids().empty() || request.ids_size() > kMaxIds) {
+    co_return Invalid("ids", StrCat("must hold from 1 to ", kMaxIds, " ids"));
+  }
+  CO_ASSIGN_OR_RETURN(const auto stored,
+                      co_await LoadFor(engine, call, request.scan_id(), access::Deed::kUse));
+  if (stored.scan.query().aggregates_only()) {
+    co_return Error(v1::ERROR_REASON_WRONG_STATE,
+                    "the scan is aggregates_only, so it kept no records");
+  }
+  scan::Lookup lookup(request);
+  CO_ASSIGN_OR_RETURN(const std::vector<int> likely,
+                      co_await LikelyChunks(engine, stored.scan, lookup));
+  for (const int index : likely) {
+    if (lookup.done()) break;
+    CO_ASSIGN_OR_RETURN(auto chunks,
+                        co_await engine.scans.ReadChunks(stored.scan.id(), index, index + 1));
+    lookup.Search(chunks[0]);
+  }
+  co_return std::move(lookup).Finish();
+}
+
+}  // namespace pagewarden::engine

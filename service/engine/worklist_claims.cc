@@ -1,0 +1,231 @@
+// ClaimItems, with its version checks.
+#include "service/engine/clearance.h"
+#include "service/engine/operations.h"
+#include "service/engine/scan_access.h"
+#include "service/engine/worklists.h"
+#include "service/io/system.h"
+#include "service/scan/journal.h"
+#include "service/store/sealing.h"
+#include "service/worklist/version_check.h"
+
+namespace pagewarden::engine {
+namespace {
+
+using store::WorklistStore;
+using worklist::Entry;
+using worklist::Finding;
+using worklist::Row;
+
+constexpr int kMaxItemsPerClaim = 100;
+constexpr absl::Duration kDefaultHold = absl::Minutes(5);
+constexpr absl::Duration kLongestHold = absl::Hours(24);
+
+// One ClaimItems call.
+class Claimer {
+ public:
+  Claimer(Engine& engine, const Call& call, const worklist::Worklist& list, absl::Duration hold)
+      : engine_(engine),
+        call_(call),
+        list_(list),
+        errand_{call.settings, &call.principal(), call.settings->sources.at(list.view().source())},
+        hold_(hold),
+        answer_by_(call.AnswerBy(absl::Now())) {}
+
+  Result<v1::ClaimItemsResponse> Claim(int wanted) {
+    const bool checks = errand_.source->item.has_value();
+    absl::Status status;
+    while (status.ok() && response_.items_size() < wanted && response_.obstacle().empty() &&
+           !*call_.hangup) {
+      // Checks go one at a time, so that few items are tied up while upstream is slow.
+      auto rows = co_await Take(checks ? 1 : wanted - response_.items_size(), checks);
+      status = rows.status();
+      if (!rows.ok() || rows->empty()) break;
+      for (Row& row : *rows) {
+        if (row.entry.stage() == stored::v1::STAGE_CHECKING) status = co_await Check(row);
+        if (status.ok() && row.entry.stage() == stored::v1::STAGE_CLAIMED) Hand(row);
+      }
+      if (absl::Now() >= answer_by_) break;
+    }
+    // Items that are claimed must reach the caller, whatever failed after them.
+    const auto counts = co_await CountItems(engine_, list_);
+    status.Update(counts.status());
+    if (!status.ok() && response_.items().empty()) co_return status;
+    if (counts.ok()) *response_.mutable_counts() = *counts;
+    co_return std::move(response_);
+  }
+
+ private:
+  // Offers up to `wanted` items in the ledger, and returns them with their new entries.
+  Result<std::vector<Row>> Take(int wanted, bool checks) {
+    const auto turn =
+        co_await engine_
+            .claiming[std::hash<std::string>()(list_.edition()) % engine_.claiming.size()]
+            .Lock();
+    for (int conflicts = 0; conflicts < kMaxSwaps;) {
+      CO_ASSIGN_OR_RETURN(auto progress, co_await engine_.worklists.ReadProgress(list_));
+      const int next = progress.value.next();
+      CO_ASSIGN_OR_RETURN(auto items,
+                          co_await engine_.worklists.ReadItems(list_, next, next + wanted + 16));
+      items.insert(items.begin(), progress.value.unsettled().begin(),
+                   progress.value.unsettled().end());
+      CO_ASSIGN_OR_RETURN(const store::Rows read,
+                          co_await engine_.worklists.ReadRows(list_, std::move(items)));
+
+      const absl::Time now = absl::Now();
+      const absl::Time expires = checks ? answer_by_ + errand_.source->retry.timeout : now + hold_;
+      std::vector<Row> taken;
+      std::vector<store::Change> changes;
+      for (const size_t i : worklist::Choose(list_, progress.value, read.rows, wanted, now)) {
+        const Row& row = read.rows[i];
+        taken.push_back({row.item, worklist::Offer(list_, row.item, row.entry,
+                                                   {io::RandomHex(8), expires}, checks, now)});
+        changes.push_back(EntryChange(taken.back(), read.bytes[i]));
+      }
+      changes.push_back(WorklistStore::ProgressChange(list_, progress));
+      CO_ASSIGN_OR_RETURN(const bool swapped, co_await engine_.worklists.Apply(changes));
+      conflicts += swapped ? 0 : 1;
+      if (!swapped || (taken.empty() && progress.value.next() > next)) continue;
+      if (taken.empty() && progress.value.unsettled_size() >= worklist::kMaxUnsettled) {
+        response_.set_obstacle(StrCat(Grouped(worklist::kMaxUnsettled),
+                                      " items are claimed or in doubt; file or settle some"));
+      }
+      co_return taken;
+    }
+    co_return Contended();
+  }
+
+  // Reads the record again, and moves its entry on from the reservation.
+  Task<absl::Status> Check(Row& row) {
+    const std::string reserved = row.entry.SerializeAsString();
+    const auto request =
+        source::BuildItemRequest(*errand_.source, list_.query().params(), row.item.id());
+    std::optional<upstream::Credential> credential;
+    if (request) {
+      CO_ASSIGN_OR_RETURN(credential, co_await AwaitClearance());
+    }
+    if (!request) {
+      row.entry =
+          worklist::SetAside(row.entry, "its id cannot go into the item's URL", absl::Now());
+    } else if (!credential) {
+      row.entry = worklist::Release(row.entry, /*counts=*/false);
+    } else {
+      CO_ASSIGN_OR_RETURN(const Finding finding, co_await Send(*request, *credential, row.item));
+      row.entry = Conclude(row.entry, finding);
+    }
+    CO_ASSIGN_OR_RETURN(const bool swapped,
+                        co_await engine_.worklists.Apply({EntryChange(row, reserved)}));
+    if (!swapped) row.entry.Clear();  // The reservation ran out, and another has the item.
+    co_return absl::OkStatus();
+  }
+
+  Entry Conclude(const Entry& entry, const Finding& finding) {
+    if (finding.kind == Finding::Kind::kUnchanged)
+      return worklist::HandOut(entry, absl::Now() + hold_);
+    if (finding.kind == Finding::Kind::kStale)
+      return worklist::SetAside(entry, finding.why, absl::Now());
+    Obstruct("a version check failed: " + finding.why, finding.retry_after);
+    return worklist::Release(entry, /*counts=*/true);
+  }
+
+  // Empty, with the obstacle noted, if no request can be sent within this call.
+  Result<std::optional<upstream::Credential>> AwaitClearance() {
+    io::Signal wake;
+    Turnstile::Ticket ticket(engine_.turnstile, wake);
+    while (true) {
+      const uint64_t wakes = wake.count();
+      CO_ASSIGN_OR_RETURN(Clearance clearance, co_await Clear(engine_, errand_, nullptr, ticket));
+      if (auto* credential = std::get_if<upstream::Credential>(&clearance))
+        co_return std::optional(std::move(*credential));
+      if (const auto* stop = std::get_if<v1::Stop>(&clearance)) {
+        Obstruct(stop->detail(), FromProto(stop->retry_after()));
+        break;
+      }
+      const absl::Duration wait = std::get<absl::Duration>(clearance);
+      const absl::Duration left = answer_by_ - absl::Now();
+      const bool queued = wait == absl::InfiniteDuration();
+      if ((queued ? absl::ZeroDuration() : wait) >= left || engine_.runners.draining()) {
+        Obstruct("the source's rate limit leaves no room for a version check",
+                 queued ? absl::Seconds(1) : wait);
+        break;
+      }
+      co_await wake.Wait(wakes, std::min({wait, left, absl::Seconds(1)}));
+    }
+    co_return std::optional<upstream::Credential>();
+  }
+
+  // Sends the check and journals it with the scan.
+  Result<Finding> Send(const http::Request& request, const upstream::Credential& credential,
+                       const worklist::SealedItem& item) {
+    const source::Source& source = *errand_.source;
+    CO_RETURN_IF_ERROR(CheckStillAllowed(engine_, list_.owner(), list_.query()));
+    const absl::Time sent = absl::Now();
+    const absl::Duration left = std::max(answer_by_ - sent, (call_.deadline - sent) / 2);
+    const scan::Outcome outcome = co_await Dispatch(
+        engine_, errand_, {request, std::min(source.retry.timeout, left), source.max_page_bytes},
+        credential, nullptr);
+    const absl::Time now = absl::Now();
+    const Finding finding = worklist::Examine(list_, source, item, outcome, now);
+    if (finding.throttled) co_await ShareThrottle(engine_, errand_, finding.retry_after);
+
+    const Amendment journal = [&](scan::Scan& scan, scan::Writes& writes) -> Result<bool> {
+      // If the scan's key has been retired, the body's digest gets a key that nothing shares.
+      scan::Secrets secrets;
+      secrets.set_digest_key(io::RandomBytes(16));
+      std::ignore =
+          store::Unseal(call_.settings->keys, scan.sealed(), store::SealingContext(scan), secrets);
+      scan::Append(scan, worklist::CheckEntry(source, secrets, outcome, finding, sent, now),
+                   writes);
+      co_return true;
+    };
+    CO_RETURN_IF_ERROR(
+        (co_await Amend(engine_, call_, list_.view().scan_id(), access::Deed::kWatch, journal))
+            .status());
+    co_return finding;
+  }
+
+  void Hand(const Row& row) {
+    v1::Item& item = *response_.add_items() =
+        worklist::ViewOf(list_, row.item, row.entry, absl::Now());
+    item.set_claim_token(row.entry.claim_token());
+  }
+
+  void Obstruct(const std::string& why, absl::Duration retry_after) {
+    response_.set_obstacle(why);
+    *response_.mutable_retry_after() = ToProto(retry_after);
+  }
+
+  store::Change EntryChange(const Row& row, const std::string& from) const {
+    return WorklistStore::EntryChange(list_, row.item.id(), from, row.entry,
+                                      call_.settings->receipt_retention);
+  }
+
+  Engine& engine_;
+  const Call& call_;
+  const worklist::Worklist& list_;
+  const Errand errand_;
+  const absl::Duration hold_;
+  const absl::Time answer_by_;
+  v1::ClaimItemsResponse response_;
+};
+
+}  // namespace
+
+Result<v1::ClaimItemsResponse> ClaimItems(Engine& engine, const Call& call,
+                                          const v1::ClaimItemsRequest& request) {
+  const absl::Duration hold = request.has_hold() ? FromProto(request.hold()) : kDefaultHold;
+  if (hold <= absl::ZeroDuration() || hold > kLongestHold)
+    co_return Invalid("hold", "must be above zero and at most 24h");
+  if (request.max_items() < 0) co_return Invalid("max_items", "must be positive, or 0 for one");
+  CO_ASSIGN_OR_RETURN(const auto seen, co_await LoadWorklistFor(engine, call, request.worklist_id(),
+                                                                access::Deed::kUse));
+  const worklist::Worklist& list = seen.value;
+  CO_RETURN_IF_ERROR(CheckStillAllowed(engine, list.owner(), list.query()));
+  if (list.view().awaits_approval()) {
+    co_return Error(v1::ERROR_REASON_APPROVAL_REQUIRED,
+                    "the scan is not exhaustive, so an approver must approve this worklist first");
+  }
+  co_return co_await Claimer(engine, call, list, hold)
+      .Claim(std::clamp(request.max_items(), 1, kMaxItemsPerClaim));
+}
+
+}  // namespace pagewarden::engine

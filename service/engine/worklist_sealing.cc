@@ -1,0 +1,87 @@
+// SealWorklist.
+#include "absl/algorithm/container.h"
+#include "service/engine/operations.h"
+#include "service/engine/scan_access.h"
+#include "service/engine/worklists.h"
+#include "service/scan/lifecycle.h"
+#include "service/worklist/sealing.h"
+
+namespace pagewarden::engine {
+namespace {
+
+using worklist::Worklist;
+
+constexpr int kChunksPerRead = 16;
+// A report counts the receipts of each.
+constexpr int kMaxWorklistsPerScan = 20;
+
+Result<store::Rows> KeptRows(Engine& engine, const scan::Scan& scan, const Worklist& list) {
+  worklist::Gatherer gatherer;
+  for (int from = 0; from < scan.log().chunks(); from += kChunksPerRead) {
+    CO_ASSIGN_OR_RETURN(const auto chunks,
+                        co_await engine.scans.ReadChunks(
+                            scan.id(), from, std::min(from + kChunksPerRead, scan.log().chunks())));
+    for (const stored::v1::Chunk& chunk : chunks) gatherer.Add(chunk);
+  }
+  co_return co_await engine.worklists.ReadRows(list, gatherer.items());
+}
+
+// The rows of the job's previous worklist, which is named in the difference if there is one. It
+// must be the caller's own: another's may hold ids from outside this caller's parameters.
+Result<store::Rows> EarlierRows(Engine& engine, const Call& call, Worklist& list) {
+  CO_ASSIGN_OR_RETURN(const std::string id, co_await engine.worklists.Newest(list));
+  const auto earlier = co_await engine.worklists.Load(id);
+  if (ReasonOf(earlier.status()) == v1::ERROR_REASON_WORKLIST_NOT_FOUND) co_return store::Rows{};
+  CO_RETURN_IF_ERROR(earlier.status());
+  if (!call.caller.Owns(earlier->value.owner()) ||
+      !CheckStillAllowed(engine, earlier->value.owner(), earlier->value.query()).ok()) {
+    co_return store::Rows{};
+  }
+  list.mutable_view()->mutable_difference()->set_earlier_worklist_id(id);
+  CO_ASSIGN_OR_RETURN(auto items,
+                      co_await engine.worklists.ReadItems(earlier->value, 0, worklist::kMaxItems));
+  co_return co_await engine.worklists.ReadRows(list, std::move(items));
+}
+
+Task<absl::Status> Create(Engine& engine, const Call& call, const scan::Scan& scan, Worklist list) {
+  CO_ASSIGN_OR_RETURN(const store::Rows kept, co_await KeptRows(engine, scan, list));
+  CO_ASSIGN_OR_RETURN(const store::Rows earlier, co_await EarlierRows(engine, call, list));
+  const auto items = worklist::Reconcile(list, kept.rows, earlier.rows);
+  co_return co_await engine.worklists.Create(std::move(list), items);
+}
+
+}  // namespace
+
+Result<v1::SealWorklistResponse> SealWorklist(Engine& engine, const Call& call,
+                                              const v1::SealWorklistRequest& request) {
+  Worklist list;
+  // The scan names the worklist first, so that no receipt can escape its report. That commit also
+  // keeps the scan, and so the journal of version checks, for as long as the worklist.
+  const Amendment enlist = [&](scan::Scan& scan, scan::Writes& writes) -> Result<bool> {
+    scan::Expire(scan, absl::Now(), writes);
+    CO_ASSIGN_OR_RETURN(list,
+                        worklist::Begin(scan, request, absl::Now(), call.settings->retention));
+    if (absl::c_linear_search(scan.worklist_ids(), list.view().worklist_id())) co_return true;
+    if (scan.worklist_ids_size() == kMaxWorklistsPerScan) {
+      co_return Error(v1::ERROR_REASON_WRONG_STATE,
+                      StrCat("a scan can have ", kMaxWorklistsPerScan, " worklists"));
+    }
+    scan.add_worklist_ids(list.view().worklist_id());
+    co_return true;
+  };
+  CO_ASSIGN_OR_RETURN(const auto stored,
+                      co_await Amend(engine, call, request.scan_id(), access::Deed::kUse, enlist));
+
+  const std::string id = list.view().worklist_id();
+  auto sealed = co_await engine.worklists.Load(id);
+  if (ReasonOf(sealed.status()) == v1::ERROR_REASON_WORKLIST_NOT_FOUND) {
+    CO_RETURN_IF_ERROR(co_await Create(engine, call, stored.scan, std::move(list)));
+    sealed = co_await engine.worklists.Load(id);
+  }
+  CO_RETURN_IF_ERROR(sealed.status());
+  v1::SealWorklistResponse response;
+  CO_ASSIGN_OR_RETURN(*response.mutable_worklist(), co_await ViewFor(engine, call, sealed->value));
+  co_return response;
+}
+
+}  // namespace pagewarden::engine

@@ -1,0 +1,192 @@
+#include "service/engine/worklists.h"
+
+#include "service/base/listing.h"
+#include "service/engine/operations.h"
+#include "service/engine/scan_access.h"
+#include "service/io/log.h"
+#include "service/scan/plan.h"
+
+namespace pagewarden::engine {
+namespace {
+
+using worklist::Entry;
+using worklist::Worklist;
+
+// How many items one call looks through for a state.
+constexpr int kItemsPerSearch = 5000;
+constexpr size_t kMaxListingBytes = 3'000'000;
+
+using Decision = std::function<absl::StatusOr<Entry>(const Entry&)>;
+
+Result<v1::Item> Decide(Engine& engine, const Call& call, const Worklist& list,
+                        const std::string& id, const Decision& decision) {
+  worklist::SealedItem item;
+  item.set_id(id);
+  if (id.empty()) co_return Invalid("id", "is required");
+  for (int attempt = 0; attempt < kMaxSwaps; ++attempt) {
+    CO_ASSIGN_OR_RETURN(const store::Rows read, co_await engine.worklists.ReadRows(list, {item}));
+    CO_ASSIGN_OR_RETURN(const Entry entry, decision(read.rows[0].entry));
+    CO_ASSIGN_OR_RETURN(const bool swapped,
+                        co_await engine.worklists.Apply({store::WorklistStore::EntryChange(
+                            list, id, read.bytes[0], entry, call.settings->receipt_retention)}));
+    item.set_version(entry.version());
+    if (swapped) co_return worklist::ViewOf(list, item, entry, absl::Now());
+  }
+  co_return Contended();
+}
+
+}  // namespace
+
+absl::Status Contended() {
+  return Error(v1::ERROR_REASON_STORE_UNAVAILABLE, "the worklist kept changing; repeat the call");
+}
+
+Result<store::Seen<Worklist>> LoadWorklistFor(Engine& engine, const Call& call,
+                                              const std::string& id, access::Deed deed) {
+  CO_ASSIGN_OR_RETURN(auto seen, co_await engine.worklists.Load(id));
+  const Worklist& list = seen.value;
+  CO_RETURN_IF_ERROR(access::Authorize(call.caller, list.owner(), deed, store::WorklistNotFound()));
+  if (deed == access::Deed::kReview && !call.caller.Has(access::Role::kApprover)) {
+    CO_RETURN_IF_ERROR(CheckStillAllowed(engine, list.owner(), list.query()));
+  }
+  co_return seen;
+}
+
+Result<v1::ItemCounts> CountItems(Engine& engine, const Worklist& list) {
+  CO_ASSIGN_OR_RETURN(const auto progress, co_await engine.worklists.ReadProgress(list));
+  const auto& unsettled = progress.value.unsettled();
+  CO_ASSIGN_OR_RETURN(const store::Rows read, co_await engine.worklists.ReadRows(
+                                                  list, {unsettled.begin(), unsettled.end()}));
+  co_return worklist::CountsOf(list, progress.value, read.rows, absl::Now());
+}
+
+Result<v1::Worklist> ViewFor(Engine& engine, const Call& call, const Worklist& list) {
+  v1::Worklist view = list.view();
+  CO_ASSIGN_OR_RETURN(*view.mutable_counts(), co_await CountItems(engine, list));
+  view.set_text(worklist::Describe(view));
+  const bool sees_ids = call.caller.Has(access::Role::kApprover) ||
+                        (call.caller.Owns(list.owner()) &&
+                         CheckStillAllowed(engine, list.owner(), list.query()).ok());
+  if (!sees_ids) {
+    v1::Difference& difference = *view.mutable_difference();
+    for (v1::IdSample* sample : {difference.mutable_already_receipted(), difference.mutable_added(),
+                                 difference.mutable_changed(), difference.mutable_dropped()}) {
+      sample->clear_ids();
+    }
+  }
+  co_return view;
+}
+
+Result<std::string> ActionTaken(Engine& engine, const scan::Scan& scan) {
+  std::vector<v1::ItemCounts> counts;
+  bool some_expired = false;
+  for (const std::string& id : scan.worklist_ids()) {
+    const auto list = co_await engine.worklists.Load(id);
+    if (ReasonOf(list.status()) == v1::ERROR_REASON_WORKLIST_NOT_FOUND) {
+      some_expired = true;
+      continue;
+    }
+    CO_RETURN_IF_ERROR(list.status());
+    CO_ASSIGN_OR_RETURN(counts.emplace_back(), co_await CountItems(engine, list->value));
+  }
+  const std::string known = worklist::DescribeAction(counts);
+  co_return some_expired ? StrCat("unknown for a worklist that has expired; otherwise ", known)
+                         : known;
+}
+
+Result<v1::GetWorklistResponse> GetWorklist(Engine& engine, const Call& call,
+                                            const v1::GetWorklistRequest& request) {
+  CO_ASSIGN_OR_RETURN(const auto list, co_await LoadWorklistFor(engine, call, request.worklist_id(),
+                                                                access::Deed::kWatch));
+  v1::GetWorklistResponse response;
+  CO_ASSIGN_OR_RETURN(*response.mutable_worklist(), co_await ViewFor(engine, call, list.value));
+  co_return response;
+}
+
+Result<v1::ListItemsResponse> ListItems(Engine& engine, const Call& call,
+                                        const v1::ListItemsRequest& request) {
+  if (!v1::ItemState_IsValid(request.state())) co_return Invalid("state", "must be an ItemState");
+  const std::string listing = StrCat("items ", request.worklist_id(), " ", request.state());
+  CO_ASSIGN_OR_RETURN(const int size, ListingSize(request.page_size()));
+  CO_ASSIGN_OR_RETURN(int next, ReadPageIndex(listing, request.page_token()));
+  CO_ASSIGN_OR_RETURN(const auto seen, co_await LoadWorklistFor(engine, call, request.worklist_id(),
+                                                                access::Deed::kReview));
+  const Worklist& list = seen.value;
+  next = std::min(next, list.view().counts().total());
+  CO_ASSIGN_OR_RETURN(auto items,
+                      co_await engine.worklists.ReadItems(
+                          list, next, next + (request.state() == 0 ? size : kItemsPerSearch)));
+  CO_ASSIGN_OR_RETURN(const store::Rows read,
+                      co_await engine.worklists.ReadRows(list, std::move(items)));
+
+  v1::ListItemsResponse response;
+  size_t bytes = 0;
+  for (const worklist::Row& row : read.rows) {
+    if (response.items_size() == size || bytes > kMaxListingBytes) break;
+    ++next;
+    v1::Item item = worklist::ViewOf(list, row.item, row.entry, absl::Now());
+    if (request.state() != 0 && item.state() != request.state()) continue;
+    bytes += item.ByteSizeLong();
+    *response.add_items() = std::move(item);
+  }
+  if (next < list.view().counts().total())
+    response.set_next_page_token(PageToken(listing, StrCat(next)));
+  co_return response;
+}
+
+Result<v1::ApproveWorklistResponse> ApproveWorklist(Engine& engine, const Call& call,
+                                                    const v1::ApproveWorklistRequest& request) {
+  CO_RETURN_IF_ERROR(scan::CheckNote("note", request.note()));
+  for (int attempt = 0; attempt < kMaxSwaps; ++attempt) {
+    CO_ASSIGN_OR_RETURN(auto list, co_await LoadWorklistFor(engine, call, request.worklist_id(),
+                                                            access::Deed::kApprove));
+    if (v1::Worklist& view = *list.value.mutable_view(); view.awaits_approval()) {
+      view.set_awaits_approval(false);
+      view.set_approved_by(call.principal().name);
+      view.set_approval_note(request.note());
+      CO_ASSIGN_OR_RETURN(const bool swapped, co_await engine.worklists.Replace(list));
+      if (!swapped) continue;
+      io::LogInfo("worklist approved", {{"worklist_id", view.worklist_id()},
+                                        {"scan_id", view.scan_id()},
+                                        {"principal", call.principal().name},
+                                        {"tenant", call.principal().tenant}});
+    }
+    v1::ApproveWorklistResponse response;
+    CO_ASSIGN_OR_RETURN(*response.mutable_worklist(), co_await ViewFor(engine, call, list.value));
+    co_return response;
+  }
+  co_return Contended();
+}
+
+// Taken even if the source has since been revoked: what was done must go on record.
+Result<v1::FileReceiptResponse> FileReceipt(Engine& engine, const Call& call,
+                                            const v1::FileReceiptRequest& request) {
+  CO_ASSIGN_OR_RETURN(const auto list, co_await LoadWorklistFor(engine, call, request.worklist_id(),
+                                                                access::Deed::kUse));
+  v1::FileReceiptResponse response;
+  CO_ASSIGN_OR_RETURN(
+      *response.mutable_item(),
+      co_await Decide(engine, call, list.value, request.id(), [&](const Entry& entry) {
+        return worklist::FileReceipt(entry, request, call.principal().name, absl::Now());
+      }));
+  co_return response;
+}
+
+Result<v1::SettleItemResponse> SettleItem(Engine& engine, const Call& call,
+                                          const v1::SettleItemRequest& request) {
+  CO_ASSIGN_OR_RETURN(const auto list, co_await LoadWorklistFor(engine, call, request.worklist_id(),
+                                                                access::Deed::kSettle));
+  v1::SettleItemResponse response;
+  CO_ASSIGN_OR_RETURN(
+      *response.mutable_item(),
+      co_await Decide(engine, call, list.value, request.id(), [&](const Entry& entry) {
+        return worklist::Settle(list.value, entry, request, call.principal().name, absl::Now());
+      }));
+  io::LogInfo("item settled", {{"worklist_id", request.worklist_id()},
+                               {"idempotency_key", response.item().idempotency_key()},
+                               {"principal", call.principal().name},
+                               {"tenant", call.principal().tenant}});
+  co_return response;
+}
+
+}  // namespace pagewarden::engine

@@ -1,0 +1,46 @@
+#include "service/store/accounts.h"
+
+#include "service/base/digest.h"
+#include "service/store/scripts.h"
+
+namespace pagewarden::store {
+
+Result<std::optional<Accounts::Refusal>> Accounts::Book(Event event, const access::Policy& policy,
+                                                        const access::Principal& principal,
+                                                        const scan::Scan* scan,
+                                                        absl::Duration retention) {
+  static constexpr std::array kEvents = {"open", "request", "close"};
+  std::vector<std::string> keys;
+  std::vector<std::string> args = {kEvents.at(static_cast<size_t>(event)), "", "0", "0",
+                                   Millis(retention)};
+  if (scan != nullptr) {
+    args[1] = scan->id();
+    args[2] = StrCat(scan->log().bytes());
+    args[3] = Millis(std::max(scan::Deadline(*scan) - absl::Now(), absl::Milliseconds(1)));
+  }
+
+  bool limits_requests = false;
+  const std::string tag = HexDigest({"tenant", principal.tenant});
+  for (const auto& [name, limits] :
+       {std::pair(HexDigest({principal.name}), &principal.limits),
+        std::pair(std::string("tenant"), &policy.TenantOf(principal).limits)}) {
+    for (const string_view part : {"requests", "open", "stored", "expiring"}) {
+      keys.push_back(KeyOf(tag, StrCat(name, ":", part)));
+    }
+    const source::Rate quota = limits->quota.value_or(source::Rate{});
+    args.insert(args.end(), {StrCat(quota.requests), Millis(quota.per),
+                             StrCat(limits->max_open_scans.value_or(0)),
+                             StrCat(limits->max_stored_bytes.value_or(0))});
+    limits_requests = limits_requests || limits->quota || limits->max_stored_bytes;
+  }
+  if (event == Event::kRequest && !limits_requests) co_return std::optional<Refusal>();
+
+  CO_ASSIGN_OR_RETURN(const Reply reply,
+                      co_await redis_.Eval(scripts::Account(), keys, std::move(args)));
+  if (reply.is_nil()) co_return std::optional<Refusal>();
+  co_return Refusal{StrCat("the ", reply.items.at(0).integer == 1 ? "principal" : "tenant", "'s ",
+                           reply.items.at(1).text, " is used up"),
+                    absl::Milliseconds(std::max<int64_t>(reply.items.at(2).integer, 1))};
+}
+
+}  // namespace pagewarden::store

@@ -1,0 +1,38 @@
+#include "service/store/rate_store.h"
+
+#include "service/base/digest.h"
+#include "service/store/scripts.h"
+
+namespace pagewarden::store {
+namespace {
+
+std::string LaneKey(const Lane& lane, string_view part) {
+  return KeyOf(HexDigest({"source", lane.source}), part);
+}
+
+std::string PauseKey(const Lane& lane) {
+  return LaneKey(lane, "pause:" + HexDigest({lane.credential}));
+}
+
+}  // namespace
+
+Result<RateStore::Slot> RateStore::TakeSlot(const Lane& lane, absl::Duration margin) {
+  CO_ASSIGN_OR_RETURN(
+      const Reply reply,
+      co_await redis_.Eval(
+          scripts::Slot(), {LaneKey(lane, "slots"), LaneKey(lane, "turns"), PauseKey(lane)},
+          {lane.caller, StrCat(lane.rate->requests), Millis(lane.rate->per + margin)}));
+  co_return Slot{reply.items.at(0).integer == 1, absl::Milliseconds(reply.items.at(1).integer)};
+}
+
+Task<absl::Status> RateStore::Pause(const Lane& lane, absl::Duration length) {
+  if (length <= absl::ZeroDuration()) co_return absl::OkStatus();
+  co_return (co_await redis_.Eval(scripts::Pause(), {PauseKey(lane)}, {Millis(length)})).status();
+}
+
+Result<absl::Duration> RateStore::PauseLeft(const Lane& lane) {
+  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Run({"PTTL", PauseKey(lane)}));
+  co_return absl::Milliseconds(std::max<int64_t>(reply.integer, 0));
+}
+
+}  // namespace pagewarden::store

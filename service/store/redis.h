@@ -1,0 +1,71 @@
+// Commands and scripts, sent to wherever their key lives. Failure is STORE_UNAVAILABLE, and leaves
+// open whether a write happened. Nothing is sent twice unless Redis says that it did not run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "service/base/status.h"
+#include "service/store/topology.h"
+
+namespace pagewarden::store {
+
+// The version of what is stored. docs/architecture.md describes it.
+inline constexpr string_view kFormat = "1";
+
+class Script {
+ public:
+  explicit Script(std::string text);
+  const std::string& text() const { return text_; }
+  const std::string& sha1() const { return sha1_; }
+
+ private:
+  std::string text_;
+  std::string sha1_;
+};
+
+// Whether a write must reach the configured number of replicas before it counts.
+enum class Durability : uint8_t { kLocal, kReplicated };
+
+class Redis {
+ public:
+  Redis(io::Loop& loop, const RedisOptions& options);
+
+  // The command's second word is its key.
+  Result<Reply> Run(const Command& command);
+
+  // The keys share one hash tag.
+  Result<Reply> Eval(const Script& script, const std::vector<std::string>& keys,
+                     std::vector<std::string> args, Durability durability = Durability::kLocal);
+
+  // Empty if Redis will not say.
+  Task<std::string> EvictionPolicy();
+
+  absl::Time last_failure() const { return last_failure_; }
+
+  void Close() { topology_.Close(); }
+
+ private:
+  Result<Reply> Send(const std::string& key, Command command, const Script* script,
+                     Durability durability);
+  Task<absl::Status> AwaitReplicas(Connection& connection);
+  absl::Status Unavailable(string_view why);
+
+  RedisOptions options_;
+  Topology topology_;
+  absl::Time last_failure_ = absl::InfinitePast();
+};
+
+// "pw:{tag}:part". The tag must be ours or a digest, never a caller's text.
+std::string KeyOf(string_view tag, string_view part);
+
+// Rounded up.
+std::string Millis(absl::Duration duration);
+
+// STATE_LOST unless the reply holds the message. `what` names it in the error.
+absl::Status Decode(const Reply& reply, string_view what, google::protobuf::MessageLite& message);
+
+// STATE_LOST unless this release can read that format.
+absl::Status CheckFormat(const Reply& format);
+
+}  // namespace pagewarden::store

@@ -1,0 +1,173 @@
+#include "service/store/scan_store.h"
+
+#include "absl/strings/numbers.h"
+#include "service/base/digest.h"
+#include "service/io/system.h"
+#include "service/scan/lookup.h"
+#include "service/scan/record_log.h"
+#include "service/store/scripts.h"
+
+namespace pagewarden::store {
+namespace {
+
+// The first letter of a field of the log's hash; its number follows.
+constexpr char kChunks = 'r';
+constexpr char kIdHints = 'h';
+constexpr char kLessons = 'm';
+constexpr char kJournal = 'j';
+
+std::vector<std::string> KeysOf(const std::string& id) {
+  return {KeyOf(id, "scan"), KeyOf(id, "log")};
+}
+
+std::string FieldOf(char log, int64_t index) { return log + StrCat(index); }
+
+absl::Status LogLost() {
+  return Error(v1::ERROR_REASON_STATE_LOST,
+               "part of the scan's log is missing from Redis or damaged");
+}
+
+absl::StatusOr<StoredScan> FromReply(const Reply& reply) {
+  const bool has_log = reply.items.at(5).integer == 1;
+  if (reply.items[1].is_nil() && !has_log) return ScanNotFound();
+  StoredScan stored{.version = reply.items[2].text, .unread_ref = reply.items[4].text};
+  if (!reply.items[1].is_nil()) RETURN_IF_ERROR(CheckFormat(reply.items[0]));
+  RETURN_IF_ERROR(Decode(reply.items[1], "the scan's state", stored.scan));
+  if (!has_log || stored.version.empty()) return LogLost();
+  std::ignore = absl::SimpleAtoi(reply.items[3].text, &stored.delivered);
+  return stored;
+}
+
+template <typename Message>
+absl::StatusOr<std::vector<Message>> Parsed(
+    const absl::StatusOr<std::vector<std::string>>& values) {
+  if (!values.ok()) return values.status();
+  std::vector<Message> messages;
+  messages.reserve(values->size());
+  for (const std::string& value : *values) {
+    if (!messages.emplace_back().ParseFromString(value)) return LogLost();
+  }
+  return messages;
+}
+
+void SetExpiry(scan::Scan& scan, absl::Duration retention) {
+  scan.mutable_clock()->set_expires(absl::ToUnixMillis(absl::Now() + retention));
+}
+
+}  // namespace
+
+absl::Status ScanNotFound() {
+  return Error(v1::ERROR_REASON_SCAN_NOT_FOUND,
+               "this caller has no such scan, or it is past its retention");
+}
+
+Result<std::string> ScanStore::NameRequest(const stored::v1::Owner& owner,
+                                           const std::string& request_id,
+                                           const std::string& scan_id, absl::Duration retention) {
+  const std::string key =
+      KeyOf(HexDigest({owner.tenant(), owner.principal(), request_id}), "request");
+  CO_ASSIGN_OR_RETURN(const Reply earlier, co_await redis_.Run({"SET", key, scan_id, "NX", "GET",
+                                                                "PX", Millis(retention)}));
+  co_return earlier.is_nil() ? scan_id : earlier.text;
+}
+
+Result<bool> ScanStore::Create(scan::Scan& scan, absl::Duration retention) {
+  SetExpiry(scan, retention);
+  CO_ASSIGN_OR_RETURN(const Reply reply,
+                      co_await redis_.Eval(scripts::Create(), KeysOf(scan.id()),
+                                           {std::string(kFormat), scan.SerializeAsString(),
+                                            io::RandomHex(8), Millis(retention)},
+                                           Durability::kReplicated));
+  co_return reply.integer == 1;
+}
+
+Result<StoredScan> ScanStore::Load(const std::string& id) {
+  if (!scan::IsId(id)) co_return ScanNotFound();
+  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval(scripts::Load(), KeysOf(id), {}));
+  co_return FromReply(reply);
+}
+
+Result<std::optional<StoredScan>> ScanStore::Acquire(const std::string& id, const Lease& lease) {
+  // Replicated, so that a primary which has lost its replicas fails here and not after a charge.
+  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval(scripts::Acquire(), KeysOf(id),
+                                                              {lease.holder, Millis(lease.length)},
+                                                              Durability::kReplicated));
+  if (reply.is_nil()) co_return std::optional<StoredScan>();
+  CO_ASSIGN_OR_RETURN(StoredScan stored, FromReply(reply));
+  co_return std::optional(std::move(stored));
+}
+
+Result<std::string> ScanStore::Renew(const std::string& id, const Lease& lease) {
+  CO_ASSIGN_OR_RETURN(
+      const Reply reply,
+      co_await redis_.Eval(scripts::Renew(), KeysOf(id), {lease.holder, Millis(lease.length)}));
+  co_return reply.text;
+}
+
+Result<bool> ScanStore::Commit(scan::Scan& scan, std::string& version, const scan::Writes& writes,
+                               const Lease& lease, absl::Duration retention) {
+  SetExpiry(scan, retention);
+  const std::string next_version = io::RandomHex(8);
+  std::vector<std::string> args = {lease.holder, Millis(lease.length),     version,
+                                   next_version, scan.SerializeAsString(), Millis(retention)};
+  const auto append = [&args](char log, int64_t index, std::string value) {
+    args.push_back(FieldOf(log, index));
+    args.push_back(std::move(value));
+  };
+  int64_t index = scan.log().chunks() - std::ssize(writes.chunks);
+  for (const stored::v1::Chunk& chunk : writes.chunks) {
+    append(kIdHints, index, scan::IdHints(chunk));
+    append(kChunks, index++, chunk.SerializeAsString());
+  }
+  index = scan.log().lessons() - std::ssize(writes.lessons);
+  for (const std::string& lesson : writes.lessons) append(kLessons, index++, lesson);
+  for (const v1::JournalEntry& entry : writes.journal) {
+    append(kJournal, entry.sequence() - 1, entry.SerializeAsString());
+  }
+
+  CO_ASSIGN_OR_RETURN(const Reply reply,
+                      co_await redis_.Eval(scripts::Commit(), KeysOf(scan.id()), std::move(args),
+                                           Durability::kReplicated));
+  if (reply.integer == 1) version = next_version;
+  co_return reply.integer == 1;
+}
+
+Task<absl::Status> ScanStore::NoteDelivered(const std::string& id, int position,
+                                            const std::string& ref) {
+  co_return (co_await redis_.Eval(scripts::Deliver(), {KeyOf(id, "scan")}, {StrCat(position), ref}))
+      .status();
+}
+
+Result<std::vector<stored::v1::Chunk>> ScanStore::ReadChunks(const std::string& id, int from,
+                                                             int to) {
+  co_return Parsed<stored::v1::Chunk>(co_await ReadLog(id, kChunks, from, to));
+}
+
+Result<std::vector<v1::JournalEntry>> ScanStore::ReadJournal(const std::string& id, int from,
+                                                             int to) {
+  co_return Parsed<v1::JournalEntry>(co_await ReadLog(id, kJournal, from, to));
+}
+
+Result<std::vector<std::string>> ScanStore::ReadLessons(const std::string& id, int from, int to) {
+  return ReadLog(id, kLessons, from, to);
+}
+
+Result<std::vector<std::string>> ScanStore::ReadIdHints(const std::string& id, int from, int to) {
+  return ReadLog(id, kIdHints, from, to);
+}
+
+Result<std::vector<std::string>> ScanStore::ReadLog(const std::string& id, char log, int from,
+                                                    int to) {
+  std::vector<std::string> values;
+  if (from >= to) co_return values;
+  Command command = {"HMGET", KeyOf(id, "log")};
+  for (int index = from; index < to; ++index) command.push_back(FieldOf(log, index));
+  CO_ASSIGN_OR_RETURN(Reply reply, co_await redis_.Run(command));
+  for (Reply& item : reply.items) {
+    if (item.is_nil()) co_return LogLost();
+    values.push_back(std::move(item.text));
+  }
+  co_return values;
+}
+
+}  // namespace pagewarden::store

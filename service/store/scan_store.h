@@ -1,0 +1,67 @@
+// Scans in Redis: their state, their lease and their logs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/scan/state.h"
+#include "service/store/redis.h"
+
+namespace pagewarden::store {
+
+struct StoredScan {
+  scan::Scan scan;
+  // Random, not a count: after a failover a count could come round again with other contents.
+  std::string version;
+  int delivered = 0;
+  std::string unread_ref;
+};
+
+// A length of zero releases the lease.
+struct Lease {
+  std::string holder;
+  absl::Duration length;
+};
+
+absl::Status ScanNotFound();
+
+class ScanStore {
+ public:
+  explicit ScanStore(Redis& redis) : redis_(redis) {}
+
+  // Gives `scan_id` to the request unless an earlier one got another. Returns the one that holds.
+  Result<std::string> NameRequest(const stored::v1::Owner& owner, const std::string& request_id,
+                                  const std::string& scan_id, absl::Duration retention);
+
+  // False if a scan with that id is there already.
+  Result<bool> Create(scan::Scan& scan, absl::Duration retention);
+
+  Result<StoredScan> Load(const std::string& id);
+
+  // Empty if another holds the lease.
+  Result<std::optional<StoredScan>> Acquire(const std::string& id, const Lease& lease);
+
+  // The state's version; empty if the lease has gone to another.
+  Result<std::string> Renew(const std::string& id, const Lease& lease);
+
+  // Writes all or nothing, and on success sets the new version. False if the state or the lease
+  // changed since `version` was read. A lease with no holder is neither checked nor touched.
+  Result<bool> Commit(scan::Scan& scan, std::string& version, const scan::Writes& writes,
+                      const Lease& lease, absl::Duration retention);
+
+  Task<absl::Status> NoteDelivered(const std::string& id, int position, const std::string& ref);
+
+  // Entries `from` up to `to` of a log, counted from 0. A missing one is STATE_LOST.
+  Result<std::vector<stored::v1::Chunk>> ReadChunks(const std::string& id, int from, int to);
+  Result<std::vector<v1::JournalEntry>> ReadJournal(const std::string& id, int from, int to);
+  Result<std::vector<std::string>> ReadLessons(const std::string& id, int from, int to);
+  Result<std::vector<std::string>> ReadIdHints(const std::string& id, int from, int to);
+
+ private:
+  Result<std::vector<std::string>> ReadLog(const std::string& id, char log, int from, int to);
+
+  Redis& redis_;
+};
+
+}  // namespace pagewarden::store

@@ -1,0 +1,14 @@
+#!lua
+-- Takes a scan's lease, unless another holds it. Redis's clock alone decides when a lease lapses.
+-- KEYS  scan, log
+-- ARGV  holder, lease (ms)
+-- Returns what load.lua does, or nil if another holds the lease.
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local lease = redis.call('HMGET', KEYS[1], 'holder', 'held_until')
+if lease[1] ~= ARGV[1] and (tonumber(lease[2]) or 0) > now then return false end
+
+local scan = redis.call('HMGET', KEYS[1], 'format', 'state', 'version', 'delivered', 'unread')
+scan[6] = redis.call('EXISTS', KEYS[2])
+if scan[2] then redis.call('HSET', KEYS[1], 'holder', ARGV[1], 'held_until', now + ARGV[2]) end
+return scan

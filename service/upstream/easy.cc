@@ -1,0 +1,129 @@
+#include "service/upstream/easy.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+
+namespace pagewarden::upstream {
+namespace {
+
+using Kind = scan::Outcome::Kind;
+
+constexpr size_t kMaxHeaderBytes = 256'000;
+
+}  // namespace
+
+Easy::Easy(const scan::Transfer& transfer, const source::Route& route)
+    : max_bytes_(transfer.max_bytes) {
+  CURL* easy = handle();
+  SetRequest(transfer.request);
+  SetRoute(route);
+  curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(easy, CURLOPT_USERAGENT, "pagewarden/" PAGEWARDEN_VERSION);
+  curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, 65536L);
+  // To libcurl a timeout of 0 is none.
+  curl_easy_setopt(
+      easy, CURLOPT_TIMEOUT_MS,
+      static_cast<long>(std::max<int64_t>(absl::ToInt64Milliseconds(transfer.timeout), 1)));
+
+  curl_easy_setopt(easy, CURLOPT_HEADERDATA, this);
+  curl_easy_setopt(
+      easy, CURLOPT_HEADERFUNCTION, +[](char* data, size_t, size_t size, void* self) {
+        return static_cast<Easy*>(self)->OnHeader({data, size});
+      });
+  curl_easy_setopt(easy, CURLOPT_WRITEDATA, this);
+  curl_easy_setopt(
+      easy, CURLOPT_WRITEFUNCTION, +[](char* data, size_t, size_t size, void* self) {
+        return static_cast<Easy*>(self)->OnBody({data, size});
+      });
+  // When a reused connection dies libcurl sends the request again, which nobody would have charged.
+  curl_easy_setopt(easy, CURLOPT_PREREQDATA, this);
+  curl_easy_setopt(
+      easy, CURLOPT_PREREQFUNCTION, +[](void* self, char*, char*, int, int) {
+        return ++static_cast<Easy*>(self)->sends_ == 1 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+      });
+}
+
+void Easy::SetRequest(const http::Request& request) {
+  CURL* easy = handle();
+  curl_easy_setopt(easy, CURLOPT_URL, request.url.Text().c_str());
+  if (request.method == "POST" || !request.body.empty()) {
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.c_str());
+  }
+  curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl_slist* list = curl_slist_append(nullptr, "Expect:");
+  for (const auto& [name, value] : request.headers) {
+    list =
+        curl_slist_append(list, (value.empty() ? name + ";" : StrCat(name, ": ", value)).c_str());
+  }
+  headers_.reset(list);
+  curl_easy_setopt(easy, CURLOPT_HTTPHEADER, list);
+}
+
+void Easy::SetRoute(const source::Route& route) {
+  CURL* easy = handle();
+  // Set even when empty: a proxy that the environment names would be handed the credential.
+  curl_easy_setopt(easy, CURLOPT_PROXY, route.proxy.c_str());
+  curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+  if (!route.ca_file.empty()) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, route.ca_file.c_str());
+    curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
+  }
+  if (!route.cert_file.empty()) {
+    curl_easy_setopt(easy, CURLOPT_SSLCERT, route.cert_file.c_str());
+    curl_easy_setopt(easy, CURLOPT_SSLKEY, route.key_file.c_str());
+  }
+}
+
+size_t Easy::OnHeader(string_view line) {
+  header_bytes_ += line.size();
+  if (header_bytes_ > kMaxHeaderBytes) return 0;
+  const string_view text = absl::StripAsciiWhitespace(line);
+  if (absl::StartsWith(line, "HTTP/")) {
+    header_lines_.clear();  // What came before was an interim response's, or a proxy's.
+  } else if (!text.empty() && absl::ascii_isblank(line[0]) && !header_lines_.empty()) {
+    StrAppend(&header_lines_.back(), " ", text);
+  } else if (!text.empty()) {
+    header_lines_.emplace_back(text);
+  }
+  return line.size();
+}
+
+size_t Easy::OnBody(string_view bytes) {
+  too_large_ = std::ssize(response_.body) + std::ssize(bytes) > max_bytes_;
+  if (too_large_) return 0;
+  response_.body.append(bytes.data(), bytes.size());
+  return bytes.size();
+}
+
+Fetched Easy::Finish(CURLcode code) {
+  if (too_large_) return {.kind = Kind::kTooLarge, .bytes = max_bytes_};
+  Fetched fetched{.bytes = std::ssize(response_.body)};
+  if (code == CURLE_OK) {
+    long status = 0;
+    curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+    response_.status = static_cast<int>(status);
+    for (const std::string& line : header_lines_) {
+      const std::pair<string_view, string_view> field =
+          absl::StrSplit(line, absl::MaxSplits(':', 1));
+      response_.headers.Add(absl::StripAsciiWhitespace(field.first),
+                            absl::StripAsciiWhitespace(field.second));
+    }
+    fetched.kind = Kind::kReplied;
+    fetched.response = std::move(response_);
+    return fetched;
+  }
+  fetched.kind = code == CURLE_OPERATION_TIMEDOUT ? Kind::kTimedOut
+                 : sends_ == 0                    ? Kind::kUnsent
+                                                  : Kind::kBroken;
+  fetched.detail = header_bytes_ > kMaxHeaderBytes ? "the headers are past the limit of 256 KB"
+                   : sends_ > 1                    ? "the connection closed with no response"
+                                                   : curl_easy_strerror(code);
+  return fetched;
+}
+
+}  // namespace pagewarden::upstream

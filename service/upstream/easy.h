@@ -1,0 +1,39 @@
+// One transfer's libcurl handle, with what it has received.
+#pragma once
+
+#include <curl/curl.h>
+
+#include <memory>
+
+#include "service/upstream/http_client.h"
+
+namespace pagewarden::upstream {
+
+class Easy {
+ public:
+  // `transfer` must outlive it.
+  Easy(const scan::Transfer& transfer, const source::Route& route);
+  Easy(const Easy&) = delete;
+
+  CURL* handle() const { return handle_.get(); }
+
+  Fetched Finish(CURLcode code);
+
+ private:
+  void SetRequest(const http::Request& request);
+  void SetRoute(const source::Route& route);
+  size_t OnHeader(string_view line);
+  size_t OnBody(string_view bytes);
+
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
+                                                                       curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};
+  int64_t max_bytes_;
+  http::Response response_;
+  std::vector<std::string> header_lines_;
+  size_t header_bytes_ = 0;
+  int sends_ = 0;
+  bool too_large_ = false;
+};
+
+}  // namespace pagewarden::upstream

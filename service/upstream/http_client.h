@@ -1,0 +1,46 @@
+// HTTP transfers on the event loop, through libcurl's multi interface. Connections are reused and
+// compression is undone. It follows no redirect and repeats no request: the rules of a scan do.
+#pragma once
+
+#include <memory>
+
+#include "service/io/task.h"
+#include "service/scan/step.h"
+
+namespace pagewarden::upstream {
+
+// Lets another task end a transfer, which then comes out as broken.
+struct Abort {
+  void Request() {
+    requested = true;
+    signal.Notify();
+  }
+
+  bool requested = false;
+  io::Signal signal;
+};
+
+struct Fetched {
+  scan::Outcome::Kind kind = scan::Outcome::Kind::kBroken;
+  http::Response response;
+  std::string detail;  // Of a failure. It holds nothing from the request.
+  int64_t bytes = 0;
+};
+
+class HttpClient {
+ public:
+  explicit HttpClient(io::Loop& loop);
+  ~HttpClient();
+
+  Task<Fetched> Fetch(const scan::Transfer& transfer, const source::Route& route,
+                      Abort* abort = nullptr);
+
+  // Ends every transfer and closes every connection.
+  void Close();
+
+ private:
+  class Multi;
+  std::shared_ptr<Multi> multi_;
+};
+
+}  // namespace pagewarden::upstream
