@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(pagewarden VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PAGEWARDEN_TESTS "Build the tests" OFF)
+option(PAGEWARDEN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Protos.cmake)
+include(cmake/Embed.cmake)
+
+# The sources of some folders. A new file needs no entry here.
+function(sources_in result)
+  list(TRANSFORM ARGN APPEND "/*.cc" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# The rules: no socket, clock or random generator.
+sources_in(core_sources service/base service/reduce service/source service/scan service/worklist
+           service/access)
+add_library(pagewarden_core STATIC ${core_sources})
+target_include_directories(pagewarden_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(pagewarden_core
+  PUBLIC pagewarden_protos absl::flat_hash_map absl::flat_hash_set absl::statusor absl::str_format
+         absl::strings absl::time
+  PRIVATE Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::RE2 PkgConfig::SODIUM simdjson::simdjson)
+target_precompile_headers(pagewarden_core PRIVATE cmake/core_pch.h)
+
+sources_in(client_sources client-libs/cpp/src)
+add_library(pagewarden_client STATIC ${client_sources})
+target_include_directories(pagewarden_client PUBLIC client-libs/cpp/include)
+target_link_libraries(pagewarden_client PUBLIC pagewarden_stubs absl::statusor absl::time)
+
+# What runs the rules: Redis, upstream transfers, configuration, the engine and the front doors.
+sources_in(engine_sources service/io service/store service/upstream service/config service/engine
+           service/api service/cli)
+list(FILTER engine_sources EXCLUDE REGEX "/main\\.cc$")
+add_library(pagewarden_engine STATIC ${engine_sources})
+target_link_libraries(pagewarden_engine
+  PUBLIC pagewarden_client pagewarden_core Boost::headers
+  PRIVATE CLI11::CLI11 gRPC::grpc++_reflection CURL::libcurl OpenSSL::SSL PkgConfig::HIREDIS PkgConfig::RE2 PkgConfig::SODIUM yaml-cpp)
+target_compile_definitions(pagewarden_engine PUBLIC PAGEWARDEN_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(pagewarden_engine PRIVATE cmake/core_pch.h <boost/asio/awaitable.hpp>)
+embed_text(pagewarden_engine service/store/scripts/*.lua)
+# Large, and run once.
+set_source_files_properties(service/cli/arguments.cc PROPERTIES COMPILE_OPTIONS -O0
+                            SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(pagewarden service/cli/main.cc)
+target_link_libraries(pagewarden PRIVATE pagewarden_engine)

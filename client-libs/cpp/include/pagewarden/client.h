@@ -1,0 +1,91 @@
+// A blocking client for Pagewarden. Copies share one connection, and any thread may use one.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "pagewarden/v1/scan_service.pb.h"
+#include "pagewarden/v1/worklist_service.pb.h"
+
+namespace grpc {
+class Channel;
+}
+
+namespace pagewarden::client {
+
+struct Options {
+  std::string token;
+  // TLS is on if this is set or any of the PEM texts is. With no `ca_pem`, the system's roots
+  // count.
+  bool tls = false;
+  std::string ca_pem;
+  std::string cert_pem;
+  std::string key_pem;
+  absl::Duration timeout = absl::Minutes(1);
+  // A call that is safe to repeat is repeated for this long while it fails with UNAVAILABLE.
+  absl::Duration patience = absl::Seconds(10);
+};
+
+// Why a call failed; UNSPECIFIED if the failure was not the service's own.
+v1::ErrorReason ReasonOf(const absl::Status& status);
+
+// What a scan had collected when it turned out not to be exhaustive.
+struct PartialScan {
+  v1::ScanReport report;
+  std::vector<v1::ScanRecord> records;
+};
+
+// Set if the status is CollectAll's refusal.
+std::optional<PartialScan> PartialScanOf(const absl::Status& status);
+
+class Client {
+ public:
+  // Connects on the first call.
+  explicit Client(const std::string& address, const Options& options = {});
+  explicit Client(const std::shared_ptr<grpc::Channel>& channel, const Options& options = {});
+
+  // Every record that the query keeps. Unless the scan is exhaustive it fails with kOutOfRange,
+  // and PartialScanOf gives the report and the records.
+  absl::StatusOr<std::vector<v1::ScanRecord>> CollectAll(const v1::StartScanRequest& request) const;
+
+  // Follows references from `request.ref` until the scan has stopped and nothing is left, or until
+  // `on_page` fails. Returns the last reply's status, which says what may be concluded.
+  using OnPage = std::function<absl::Status(v1::NextPageResponse&)>;
+  absl::StatusOr<v1::ScanStatus> Read(v1::NextPageRequest request, const OnPage& on_page) const;
+
+  // Claims items one at a time, calls `act` on each and files its outcome, until none is waiting.
+  // If `act` fails, so does this, and that item is left to fall into doubt.
+  using Act = std::function<absl::StatusOr<v1::Outcome>(const v1::Item&)>;
+  absl::StatusOr<v1::ItemCounts> WorkThrough(const v1::ClaimItemsRequest& request,
+                                             const Act& act) const;
+
+  // The RPCs. StartScan adds a request_id if there is none, so that it can be repeated.
+  absl::StatusOr<v1::StartScanResponse> StartScan(v1::StartScanRequest request) const;
+  absl::StatusOr<v1::NextPageResponse> NextPage(const v1::NextPageRequest& request) const;
+  absl::StatusOr<v1::ReportResponse> Report(const v1::ReportRequest& request) const;
+  absl::StatusOr<v1::ResumeScanResponse> ResumeScan(const v1::ResumeScanRequest& request) const;
+  absl::StatusOr<v1::CancelScanResponse> CancelScan(const v1::CancelScanRequest& request) const;
+  absl::StatusOr<v1::ListSourcesResponse> ListSources(const v1::ListSourcesRequest& request) const;
+  absl::StatusOr<v1::GetRecordsResponse> GetRecords(const v1::GetRecordsRequest& request) const;
+  absl::StatusOr<v1::ReadJournalResponse> ReadJournal(const v1::ReadJournalRequest& request) const;
+  absl::StatusOr<v1::SealWorklistResponse> SealWorklist(
+      const v1::SealWorklistRequest& request) const;
+  absl::StatusOr<v1::GetWorklistResponse> GetWorklist(const v1::GetWorklistRequest& request) const;
+  absl::StatusOr<v1::ListItemsResponse> ListItems(const v1::ListItemsRequest& request) const;
+  absl::StatusOr<v1::ApproveWorklistResponse> ApproveWorklist(
+      const v1::ApproveWorklistRequest& request) const;
+  absl::StatusOr<v1::ClaimItemsResponse> ClaimItems(const v1::ClaimItemsRequest& request) const;
+  absl::StatusOr<v1::FileReceiptResponse> FileReceipt(const v1::FileReceiptRequest& request) const;
+  absl::StatusOr<v1::SettleItemResponse> SettleItem(const v1::SettleItemRequest& request) const;
+
+ private:
+  class Stubs;
+  std::shared_ptr<Stubs> stubs_;
+};
+
+}  // namespace pagewarden::client

@@ -1,0 +1,161 @@
+// The connection and the RPCs.
+#include <grpcpp/grpcpp.h>
+
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "pagewarden/client.h"
+#include "pagewarden/v1/scan_service.grpc.pb.h"
+#include "pagewarden/v1/worklist_service.grpc.pb.h"
+
+namespace pagewarden::client {
+namespace {
+
+using ScanStub = v1::ScanService::Stub;
+using WorklistStub = v1::WorklistService::Stub;
+
+std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Options& options) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // A name with several addresses is several replicas.
+  arguments.SetLoadBalancingPolicyName("round_robin");
+  const bool tls = options.tls || !options.ca_pem.empty() || !options.cert_pem.empty();
+  return grpc::CreateCustomChannel(
+      address,
+      tls ? grpc::SslCredentials({options.ca_pem, options.key_pem, options.cert_pem})
+          : grpc::InsecureChannelCredentials(),
+      arguments);
+}
+
+std::string RandomId() {
+  std::random_device dice;
+  return absl::StrCat(dice(), "-", dice(), "-", dice(), "-", dice());
+}
+
+}  // namespace
+
+class Client::Stubs {
+ public:
+  Stubs(const std::shared_ptr<grpc::Channel>& channel, Options options)
+      : scans(channel), worklists(channel), options_(std::move(options)) {}
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Call(Stub& stub,
+                                grpc::Status (Stub::*rpc)(grpc::ClientContext*, const Request&,
+                                                          Response*),
+                                const Request& request, bool repeatable = true) const {
+    Response response;
+    absl::Status status = Repeat(repeatable, [&](grpc::ClientContext& context) {
+      return (stub.*rpc)(&context, request, &response);
+    });
+    if (!status.ok()) return status;
+    return response;
+  }
+
+  ScanStub scans;
+  WorklistStub worklists;
+
+ private:
+  absl::Status Repeat(bool repeatable,
+                      const std::function<grpc::Status(grpc::ClientContext&)>& attempt) const {
+    absl::Time give_up = absl::InfiniteFuture();
+    for (absl::Duration pause = absl::Milliseconds(50);;
+         pause = std::min(2 * pause, absl::Seconds(1))) {
+      grpc::ClientContext context;
+      context.set_deadline(absl::ToChronoTime(absl::Now() + options_.timeout));
+      if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
+      const grpc::Status status = attempt(context);
+      give_up = std::min(give_up, absl::Now() + options_.patience);
+      if (!repeatable || status.error_code() != grpc::UNAVAILABLE ||
+          absl::Now() + pause > give_up) {
+        return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+      }
+      absl::SleepFor(pause);
+    }
+  }
+
+  Options options_;
+};
+
+Client::Client(const std::string& address, const Options& options)
+    : Client(Dial(address, options), options) {}
+
+Client::Client(const std::shared_ptr<grpc::Channel>& channel, const Options& options)
+    : stubs_(std::make_shared<Stubs>(channel, options)) {}
+
+absl::StatusOr<v1::StartScanResponse> Client::StartScan(v1::StartScanRequest request) const {
+  if (request.request_id().empty()) request.set_request_id(RandomId());
+  return stubs_->Call(stubs_->scans, &ScanStub::StartScan, request);
+}
+
+absl::StatusOr<v1::NextPageResponse> Client::NextPage(const v1::NextPageRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::NextPage, request);
+}
+
+absl::StatusOr<v1::ReportResponse> Client::Report(const v1::ReportRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::Report, request);
+}
+
+absl::StatusOr<v1::ResumeScanResponse> Client::ResumeScan(
+    const v1::ResumeScanRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::ResumeScan, request);
+}
+
+absl::StatusOr<v1::CancelScanResponse> Client::CancelScan(
+    const v1::CancelScanRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::CancelScan, request);
+}
+
+absl::StatusOr<v1::ListSourcesResponse> Client::ListSources(
+    const v1::ListSourcesRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::ListSources, request);
+}
+
+absl::StatusOr<v1::GetRecordsResponse> Client::GetRecords(
+    const v1::GetRecordsRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::GetRecords, request);
+}
+
+absl::StatusOr<v1::ReadJournalResponse> Client::ReadJournal(
+    const v1::ReadJournalRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::ReadJournal, request);
+}
+
+absl::StatusOr<v1::SealWorklistResponse> Client::SealWorklist(
+    const v1::SealWorklistRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::SealWorklist, request);
+}
+
+absl::StatusOr<v1::GetWorklistResponse> Client::GetWorklist(
+    const v1::GetWorklistRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::GetWorklist, request);
+}
+
+absl::StatusOr<v1::ListItemsResponse> Client::ListItems(const v1::ListItemsRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::ListItems, request);
+}
+
+absl::StatusOr<v1::ApproveWorklistResponse> Client::ApproveWorklist(
+    const v1::ApproveWorklistRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::ApproveWorklist, request);
+}
+
+absl::StatusOr<v1::ClaimItemsResponse> Client::ClaimItems(
+    const v1::ClaimItemsRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::ClaimItems, request, /*repeatable=*/false);
+}
+
+absl::StatusOr<v1::FileReceiptResponse> Client::FileReceipt(
+    const v1::FileReceiptRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::FileReceipt, request);
+}
+
+absl::StatusOr<v1::SettleItemResponse> Client::SettleItem(
+    const v1::SettleItemRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::SettleItem, request, /*repeatable=*/false);
+}
+
+}  // namespace pagewarden::client

@@ -1,0 +1,220 @@
+#include "service/api/grpc_server.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/security/tls_certificate_provider.h>
+
+#include "pagewarden/v1/scan_service.grpc.pb.h"
+#include "pagewarden/v1/worklist_service.grpc.pb.h"
+#include "service/api/certificate.h"
+#include "service/api/methods.h"
+
+namespace pagewarden::api {
+namespace {
+
+using Context = grpc::CallbackServerContext;
+
+constexpr std::chrono::seconds kShutdownPatience{10};
+
+Peer PeerOf(const Context& context) {
+  Peer peer;
+  if (context.deadline() != std::chrono::system_clock::time_point::max()) {
+    peer.deadline = absl::FromChrono(context.deadline());
+  }
+  const auto header = context.client_metadata().find("authorization");
+  if (header != context.client_metadata().end()) {
+    peer.presented.authorization.assign(header->second.data(), header->second.size());
+  } else if (const auto auth = context.auth_context()) {
+    const auto pem = auth->FindPropertyValues("x509_pem_cert");
+    if (!pem.empty()) ReadCertificate({pem[0].data(), pem[0].size()}, peer.presented);
+  }
+  return peer;
+}
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  if (status.ok()) return grpc::Status::OK;
+  // Trailers have a small size limit, and the message goes in twice.
+  absl::Status brief(status.code(), Printable(status.message(), 1000));
+  if (const auto delay = RetryDelayOf(status)) brief = WithRetryDelay(brief, *delay);
+  return {static_cast<grpc::StatusCode>(brief.code()), std::string(brief.message()),
+          RpcDetails(brief)};
+}
+
+class UnaryCall : public grpc::ServerUnaryReactor {
+ public:
+  explicit UnaryCall(Peer peer) : peer_(std::move(peer)) {}
+
+  Task<> Run(engine::Engine& engine, const Method& method, const Message& request,
+             Message& response) {
+    Finish(ToGrpc(co_await Invoke(engine, method, peer_, request, response)));
+  }
+
+ private:
+  void OnCancel() override { *peer_.hangup = true; }
+  void OnDone() override { delete this; }
+
+  Peer peer_;
+};
+
+// Moves the call from gRPC's thread to the loop.
+grpc::ServerUnaryReactor* Serve(engine::Engine& engine, string_view method, const Context& context,
+                                const Message& request, Message& response) {
+  auto* call = new UnaryCall(PeerOf(context));
+  engine.loop.Spawn(call->Run(engine, *FindMethod(method), request, response));
+  return call;
+}
+
+class Scans : public v1::ScanService::CallbackService {
+ public:
+  explicit Scans(engine::Engine& engine) : engine_(engine) {}
+
+  grpc::ServerUnaryReactor* StartScan(Context* context, const v1::StartScanRequest* request,
+                                      v1::StartScanResponse* response) override {
+    return Serve(engine_, "StartScan", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* NextPage(Context* context, const v1::NextPageRequest* request,
+                                     v1::NextPageResponse* response) override {
+    return Serve(engine_, "NextPage", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* Report(Context* context, const v1::ReportRequest* request,
+                                   v1::ReportResponse* response) override {
+    return Serve(engine_, "Report", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ResumeScan(Context* context, const v1::ResumeScanRequest* request,
+                                       v1::ResumeScanResponse* response) override {
+    return Serve(engine_, "ResumeScan", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* CancelScan(Context* context, const v1::CancelScanRequest* request,
+                                       v1::CancelScanResponse* response) override {
+    return Serve(engine_, "CancelScan", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ListSources(Context* context, const v1::ListSourcesRequest* request,
+                                        v1::ListSourcesResponse* response) override {
+    return Serve(engine_, "ListSources", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* GetRecords(Context* context, const v1::GetRecordsRequest* request,
+                                       v1::GetRecordsResponse* response) override {
+    return Serve(engine_, "GetRecords", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ReadJournal(Context* context, const v1::ReadJournalRequest* request,
+                                        v1::ReadJournalResponse* response) override {
+    return Serve(engine_, "ReadJournal", *context, *request, *response);
+  }
+
+ private:
+  engine::Engine& engine_;
+};
+
+class Worklists : public v1::WorklistService::CallbackService {
+ public:
+  explicit Worklists(engine::Engine& engine) : engine_(engine) {}
+
+  grpc::ServerUnaryReactor* SealWorklist(Context* context, const v1::SealWorklistRequest* request,
+                                         v1::SealWorklistResponse* response) override {
+    return Serve(engine_, "SealWorklist", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* GetWorklist(Context* context, const v1::GetWorklistRequest* request,
+                                        v1::GetWorklistResponse* response) override {
+    return Serve(engine_, "GetWorklist", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ListItems(Context* context, const v1::ListItemsRequest* request,
+                                      v1::ListItemsResponse* response) override {
+    return Serve(engine_, "ListItems", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ApproveWorklist(Context* context,
+                                            const v1::ApproveWorklistRequest* request,
+                                            v1::ApproveWorklistResponse* response) override {
+    return Serve(engine_, "ApproveWorklist", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ClaimItems(Context* context, const v1::ClaimItemsRequest* request,
+                                       v1::ClaimItemsResponse* response) override {
+    return Serve(engine_, "ClaimItems", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* FileReceipt(Context* context, const v1::FileReceiptRequest* request,
+                                        v1::FileReceiptResponse* response) override {
+    return Serve(engine_, "FileReceipt", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* SettleItem(Context* context, const v1::SettleItemRequest* request,
+                                       v1::SettleItemResponse* response) override {
+    return Serve(engine_, "SettleItem", *context, *request, *response);
+  }
+
+ private:
+  engine::Engine& engine_;
+};
+
+std::shared_ptr<grpc::ServerCredentials> CredentialsFor(
+    const std::optional<config::ListenerTls>& tls) {
+  if (!tls) return grpc::InsecureServerCredentials();
+  constexpr unsigned kRereadSeconds = 1;
+  grpc::experimental::TlsServerCredentialsOptions options(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
+          tls->key_file, tls->cert_file, tls->client_ca_file, kRereadSeconds));
+  options.watch_identity_key_cert_pairs();
+  if (!tls->client_ca_file.empty()) {
+    options.watch_root_certs();
+    // Not required: other callers come with tokens.
+    options.set_cert_request_type(GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
+  }
+  return grpc::experimental::TlsServerCredentials(options);
+}
+
+class Server : public GrpcServer {
+ public:
+  explicit Server(engine::Engine& engine) : scans_(engine), worklists_(engine) {}
+
+  absl::Status Start(const config::Settings& settings, bool listens) {
+    const std::string& host = settings.listen.host;
+    const std::string address =
+        StrCat(absl::StrContains(host, ':') ? "[" + host + "]" : host, ":", settings.listen.port);
+    if (listens) {
+      grpc::EnableDefaultHealthCheckService(true);
+      grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    }
+    grpc::ServerBuilder builder;
+    // Otherwise a second server would bind a taken port without a word.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    if (listens) builder.AddListeningPort(address, CredentialsFor(settings.tls), &port_);
+    builder.RegisterService(&scans_).RegisterService(&worklists_);
+    server_ = builder.BuildAndStart();
+    if (!server_)
+      return absl::UnavailableError("cannot listen on " + address + "; is the port taken?");
+    return absl::OkStatus();
+  }
+
+  int port() const override { return port_; }
+
+  std::shared_ptr<grpc::Channel> Channel() override { return server_->InProcessChannel({}); }
+
+  void SetReady(bool ready) override {
+    grpc::HealthCheckServiceInterface* health = server_->GetHealthCheckService();
+    if (health == nullptr) return;
+    health->SetServingStatus("liveness", true);
+    for (const char* name :
+         {"", v1::ScanService::service_full_name(), v1::WorklistService::service_full_name()}) {
+      health->SetServingStatus(name, ready);
+    }
+  }
+
+  void Shutdown() override {
+    server_->Shutdown(std::chrono::system_clock::now() + kShutdownPatience);
+  }
+
+ private:
+  Scans scans_;
+  Worklists worklists_;
+  std::unique_ptr<grpc::Server> server_;
+  int port_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(engine::Engine& engine,
+                                                              const config::Settings& settings,
+                                                              bool listens) {
+  auto server = std::make_unique<Server>(engine);
+  RETURN_IF_ERROR(server->Start(settings, listens));
+  return server;
+}
+
+}  // namespace pagewarden::api

@@ -1,0 +1,98 @@
+#include "service/api/methods.h"
+
+#include <google/protobuf/unknown_field_set.h>
+
+#include <algorithm>
+
+#include "absl/strings/strip.h"
+#include "service/engine/operations.h"
+#include "service/io/log.h"
+
+namespace pagewarden::api {
+namespace {
+
+using engine::Call;
+using engine::Engine;
+
+template <typename Request, typename Response>
+Task<absl::Status> RunTyped(Result<Response> (*operation)(Engine&, const Call&, const Request&),
+                            Engine& engine, const Call& call, const Message& request,
+                            Message& response) {
+  CO_ASSIGN_OR_RETURN(static_cast<Response&>(response),
+                      co_await operation(engine, call, static_cast<const Request&>(request)));
+  co_return absl::OkStatus();
+}
+
+template <typename Request, typename Response>
+Method Unary(Result<Response> (*operation)(Engine&, const Call&, const Request&)) {
+  return {std::string(absl::StripSuffix(Request::descriptor()->name(), "Request")),
+          &Request::default_instance(), &Response::default_instance(),
+          std::bind_front(RunTyped<Request, Response>, operation)};
+}
+
+// A field from a newer client asks for something that this release would silently not do.
+absl::Status RefuseUnknownFields(const Message& message, const std::string& path) {
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (const auto& unknown = reflection.GetUnknownFields(message); !unknown.empty()) {
+    return Invalid(path, StrCat("has field number ", unknown.field(0).number(),
+                                ", which this release does not know"));
+  }
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const auto* field : fields) {
+    if (field->message_type() == nullptr || field->is_map()) continue;
+    const std::string inner = StrCat(path, ".", field->name());
+    if (!field->is_repeated()) {
+      RETURN_IF_ERROR(RefuseUnknownFields(reflection.GetMessage(message, field), inner));
+      continue;
+    }
+    for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+      RETURN_IF_ERROR(RefuseUnknownFields(reflection.GetRepeatedMessage(message, field, i), inner));
+    }
+  }
+  return absl::OkStatus();
+}
+
+Task<absl::Status> Run(Engine& engine, const Method& method, const Peer& peer, Call& call,
+                       const Message& request, Message& response) {
+  CO_ASSIGN_OR_RETURN(call.caller,
+                      co_await Authenticate(engine, call.settings->policy, peer.presented));
+  CO_RETURN_IF_ERROR(RefuseUnknownFields(request, "request"));
+  co_return co_await method.run(engine, call, request, response);
+}
+
+}  // namespace
+
+const Method* FindMethod(string_view name) {
+  static const std::vector<Method> methods = {
+      Unary(engine::NextPage),    Unary(engine::StartScan),   Unary(engine::Report),
+      Unary(engine::ResumeScan),  Unary(engine::CancelScan),  Unary(engine::ListSources),
+      Unary(engine::GetRecords),  Unary(engine::ReadJournal), Unary(engine::SealWorklist),
+      Unary(engine::GetWorklist), Unary(engine::ListItems),   Unary(engine::ApproveWorklist),
+      Unary(engine::ClaimItems),  Unary(engine::FileReceipt), Unary(engine::SettleItem)};
+  const auto found =
+      std::ranges::find_if(methods, [name](const Method& method) { return method.name == name; });
+  return found == methods.end() ? nullptr : &*found;
+}
+
+Task<absl::Status> Invoke(Engine& engine, const Method& method, const Peer& peer,
+                          const Message& request, Message& response) {
+  Call call{.settings = engine.settings, .deadline = peer.deadline, .hangup = peer.hangup};
+  absl::Status status;
+  try {
+    status = co_await Run(engine, method, peer, call, request, response);
+  } catch (const std::exception& error) {
+    io::LogError("a call failed", {{"method", method.name}, {"error", error.what()}});
+    status = Error(v1::ERROR_REASON_UNSPECIFIED, "the service failed; its log has the cause");
+  }
+  if (absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status) ||
+      absl::IsResourceExhausted(status)) {
+    const access::Principal* principal = call.caller.principal;
+    io::LogInfo("call refused", {{"method", method.name},
+                                 {"principal", principal != nullptr ? principal->name : ""},
+                                 {"error", status.message()}});
+  }
+  co_return status;
+}
+
+}  // namespace pagewarden::api

@@ -1,0 +1,36 @@
+// The one way in for every front door: authenticate, check the message, run the operation.
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <functional>
+#include <vector>
+
+#include "service/engine/authenticate.h"
+
+namespace pagewarden::api {
+
+using Message = google::protobuf::Message;
+
+struct Method {
+  std::string name;
+  const Message* request;  // Prototypes.
+  const Message* response;
+  std::function<Task<absl::Status>(engine::Engine&, const engine::Call&, const Message&, Message&)>
+      run;
+};
+
+// Every unary RPC of both services. Null if there is none of that name.
+const Method* FindMethod(string_view name);
+
+// What a front door knows of a call.
+struct Peer {
+  engine::Presented presented;
+  absl::Time deadline = absl::InfiniteFuture();
+  engine::Hangup hangup = std::make_shared<std::atomic<bool>>(false);
+};
+
+Task<absl::Status> Invoke(engine::Engine& engine, const Method& method, const Peer& peer,
+                          const Message& request, Message& response);
+
+}  // namespace pagewarden::api

@@ -1,0 +1,238 @@
+#include "service/cli/arguments.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "service/base/text.h"
+#include "service/cli/commands.h"
+
+namespace pagewarden::cli {
+namespace {
+
+class Parser {
+ public:
+  explicit Parser(Arguments& arguments) : args_(arguments) {
+    app_.require_subcommand(1);
+    app_.set_version_flag("--version", "pagewarden " PAGEWARDEN_VERSION);
+    app_.footer(
+        "Examples:\n"
+        "  pagewarden demo\n"
+        "  pagewarden scan projects org=acme --config pagewarden.yaml --all > projects.jsonl\n"
+        "  pagewarden serve --config pagewarden.yaml\n\n"
+        "Exit codes: 0 done, 3 the scan is partial, 2 a wrong call or configuration, 1 anything "
+        "else.");
+    AddServiceCommands();
+    AddScan();
+    AddScanCommands();
+    AddWorklistCommands();
+  }
+
+  std::variant<Command, ExitCode> Parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() == 0) return static_cast<ExitCode>(app_.exit(error));
+      std::cerr << (argc == 1 ? app_.help() : "pagewarden: " + Explain(error, argv[1]) + "\n");
+      return kMisused;
+    }
+    return chosen_;
+  }
+
+ private:
+  std::string Explain(const CLI::ParseError& error, const std::string& first) const {
+    if (!app_.get_subcommands().empty()) {
+      return Printable(error.what(), 500) + "; see pagewarden " +
+             app_.get_subcommands()[0]->get_name() + " --help";
+    }
+    std::vector<std::string> names;
+    for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
+    return "there is no command " + Quoted(first) + "; did you mean " +
+           Quoted(Nearest(first, names)) + "?";
+  }
+
+  CLI::App& Add(CLI::App& parent, const std::string& name, Command command,
+                const std::string& summary, const std::vector<std::string>& examples) {
+    CLI::App& app = *parent.add_subcommand(name, summary);
+    app.footer("Examples:\n  pagewarden " + absl::StrJoin(examples, "\n  pagewarden "));
+    app.callback([this, command] { chosen_ = command; });
+    return app;
+  }
+
+  // A command that talks to a service. `id` names its first argument, if it has one.
+  CLI::App& AddClient(CLI::App& parent, const std::string& name, Command command,
+                      const std::string& id, const std::string& summary,
+                      const std::vector<std::string>& examples) {
+    CLI::App& app = Add(parent, name, command, summary, examples);
+    if (!id.empty()) app.add_option(id, args_.id)->required();
+    Target& target = args_.target;
+    const auto add = [&app](const char* flag, std::string& value, const char* type,
+                            const char* help) {
+      return app.add_option(flag, value, help)->type_name(type)->group("Service");
+    };
+    CLI::Option* config =
+        add("-c,--config", target.config, "FILE", "Use this configuration's service");
+    add("-s,--server", target.server, "ADDRESS", "Default: $PAGEWARDEN_SERVER, or 127.0.0.1:7420")
+        ->excludes(config);
+    add("--token-file", target.token_file, "FILE",
+        "The caller's token. Default: $PAGEWARDEN_TOKEN");
+    app.add_flag("--tls", target.tls, "Use TLS with the system's roots")->group("Service");
+    add("--ca-file", target.ca_file, "FILE", "Use TLS with these roots");
+    CLI::Option* certificate = add("--cert-file", target.cert_file, "FILE", "A client certificate");
+    certificate->needs(add("--key-file", target.key_file, "FILE", "Its key")->needs(certificate));
+    return app;
+  }
+
+  void AddJson(CLI::App& app) { app.add_flag("--json", args_.json, "Print proto JSON"); }
+
+  void AddBudget(CLI::App& app) {
+    BudgetArguments& budget = args_.budget;
+    const auto add = [&app](const char* flag, auto& value, const char* type, const char* help) {
+      app.add_option(flag, value, help)->type_name(type)->group("Budget");
+    };
+    app.add_flag("--all", budget.all, "Ask for the ceiling of each limit not given")
+        ->group("Budget");
+    add("--max-pages", budget.max_pages, "N", "Pages");
+    add("--max-records", budget.max_records, "N", "Distinct records inspected");
+    add("--max-bytes", budget.max_bytes, "SIZE", "Response bodies, such as 50MB");
+    add("--max-duration", budget.max_duration, "TIME", "Time while open, such as 90s");
+    add("--max-requests", budget.max_requests, "N", "Pages, retries and redirects");
+    add("--max-cost", budget.max_cost, "X", "In the source's cost_per_request");
+    app.add_option("--purpose", args_.purpose, "Why; shown to reviewers");
+    app.add_option("--report", args_.report_file, "Write the report there as proto JSON")
+        ->type_name("FILE");
+  }
+
+  void AddServiceCommands() {
+    CLI::App& serve =
+        Add(app_, "serve", Serve, "Run the service",
+            {"serve --config pagewarden.yaml", "serve --config pagewarden.yaml --data-dir state"});
+    serve.add_option("--data-dir", args_.data_dir, "Keep the private Redis's data there")
+        ->type_name("FOLDER");
+    CLI::App& check =
+        Add(app_, "check", Check, "Check a configuration with the service's own loader",
+            {"check --config pagewarden.yaml"});
+    for (CLI::App* app : {&serve, &check}) {
+      app->add_option("-c,--config", args_.target.config, "The configuration")
+          ->type_name("FILE")
+          ->required();
+    }
+    Add(app_, "demo", Demo, "Scan a bundled sample API; needs no network", {"demo"});
+    AddJson(AddClient(app_, "sources", Sources, "", "List what can be scanned",
+                      {"sources --config pagewarden.yaml"}));
+  }
+
+  void AddScan() {
+    CLI::App& app = AddClient(
+        app_, "scan", Scan, "",
+        "Print a source's records as JSON Lines, and the report on standard error",
+        {"scan projects org=acme --config pagewarden.yaml --all",
+         "scan projects org=acme --where state=active --where 'stars>=100' --fields id,owner.login",
+         "scan projects org=acme --all --count-by state --aggregates-only",
+         "scan projects org=acme --stop-when 'name matches ^api-' --max-pages 50"});
+    QueryArguments& query = args_.query;
+    app.add_option("SOURCE", query.source)->required();
+    app.add_option("PARAMS", query.params, "name=value");
+    const auto add = [&app](const char* flag, auto& value, const char* type, const char* help) {
+      return app.add_option(flag, value, help)
+          ->type_name(type)
+          ->allow_extra_args(false)
+          ->group("Query");
+    };
+    const auto flag = [&app](const char* name, bool& value, const char* help) {
+      app.add_flag(name, value, help)->group("Query");
+    };
+    add("--page-size", query.page_size, "N", "Records to ask for in each page");
+    add("--where", query.where, "CONDITION",
+        "Keep only such records: FIELD then = != < <= > >= in contains matches or exists; \"not\" "
+        "may go first");
+    add("--stop-when", query.stop_when, "CONDITION", "Stop after the page with such a record");
+    add("--fields", query.fields, "A,B", "Print only these fields")->delimiter(',');
+    add("--count-by", query.count_by, "FIELD", "Count the records for each value");
+    add("--aggregate", query.aggregates, "SPEC",
+        "FUNCTION[:FIELD[:GROUP]], with count, sum, min, max, mean or count_distinct");
+    flag("--aggregates-only", query.aggregates_only, "Print the aggregates instead of the records");
+    flag("--verify", query.verify, "Walk twice and compare the ids");
+    add("--min-evidence", query.min_evidence, "LEVEL", "verified, stable or snapshot");
+    add("--on-duplicate", query.on_duplicate, "POLICY", "keep-first, keep-newest or stop");
+    flag("--restart-on-expiry", query.restart_on_expiry, "Go on from the source's checkpoint");
+    app.add_flag("--background", args_.background,
+                 "Leave it to the service, and print the scan's id");
+    AddBudget(app);
+  }
+
+  void AddScanCommands() {
+    AddJson(AddClient(app_, "report", Report, "SCAN_ID", "Show what a scan saw and did not see",
+                      {"report $SCAN --json"}));
+    CLI::App& resume = AddClient(
+        app_, "resume", Resume, "SCAN_ID", "Go on with a scan, and print the records not yet read",
+        {"resume $SCAN --max-pages 100 --purpose 'full inventory' >> projects.jsonl"});
+    resume.add_flag("--from-start", args_.from_start,
+                    "Print the records that were read before, too");
+    AddBudget(resume);
+    AddClient(app_, "cancel", Cancel, "SCAN_ID", "Stop a scan for good", {"cancel $SCAN"});
+    AddJson(AddClient(app_, "journal", Journal, "SCAN_ID", "Show every request of a scan",
+                      {"journal $SCAN"}));
+    AddClient(app_, "records", Records, "SCAN_ID", "Print records that a scan kept",
+              {"records $SCAN 17 42"})
+        .add_option("IDS", args_.record_ids,
+                    "These, whole. Without any, all as the query cuts them");
+  }
+
+  void AddWorklistCommands() {
+    CLI::App& parent = *app_.add_subcommand("worklist", "Act once on each record of a scan");
+    parent.require_subcommand(1);
+    parent.footer(
+        "Examples:\n  pagewarden worklist seal $SCAN --job disable-inactive\n  pagewarden worklist "
+        "claim $LIST");
+    WorklistArguments& args = args_.worklist;
+    const auto add = [&](const char* name, Command command, const char* summary,
+                         const char* example) -> CLI::App& {
+      return AddClient(parent, name, command, command == SealWorklist ? "SCAN_ID" : "WORKLIST_ID",
+                       summary, {StrCat("worklist ", name, " ", example)});
+    };
+    CLI::App& seal =
+        add("seal", SealWorklist, "Make a worklist of a stopped scan, and print its id",
+            "$SCAN --job disable-inactive");
+    seal.add_option("--job", args.job, "A job acts on a record once")->required();
+    seal.add_flag("--idempotent", args.idempotent, "An item in doubt may be offered again");
+    AddJson(seal);
+    AddJson(add("show", ShowWorklist, "Show a worklist's state", "$LIST"));
+    add("items", ListItems, "Print its items as JSON Lines", "$LIST --state in-doubt")
+        .add_option("--state", args.state, "waiting, claimed, in-doubt, set-aside or receipted");
+    add("approve", ApproveWorklist, "Accept a worklist whose scan is not exhaustive",
+        "$LIST --note 'the rest can wait'")
+        .add_option("--note", args.note);
+    CLI::App& claim = add("claim", ClaimItems, "Take items to act on, and print them as JSON Lines",
+                          "$LIST --max-items 10 --hold 2m");
+    claim.add_option("--max-items", args.max_items, "1 by default")->type_name("N");
+    claim.add_option("--hold", args.hold, "Time for the receipts; 5m by default")
+        ->type_name("TIME");
+    CLI::App& receipt = add("receipt", FileReceipt, "Say what became of a claimed item",
+                            "$LIST 42 done --claim-token $TOKEN");
+    CLI::App& settle = add("settle", SettleItem, "Decide an item in doubt",
+                           "$LIST 42 offer-again --note 'still enabled upstream'");
+    for (CLI::App* app : {&receipt, &settle}) {
+      app->add_option("ID", args.item, "The record's id")->required();
+      app->add_option(
+             "OUTCOME", args.outcome,
+             app == &settle ? "done, failed, skipped or offer-again" : "done, failed or skipped")
+          ->required();
+      app->add_option("--note", args.note)->required(app == &settle);
+    }
+    receipt.add_option("--claim-token", args.claim_token, "From claim")->required();
+  }
+
+  Arguments& args_;
+  CLI::App app_{"Pages through REST APIs within a budget, and says truthfully how far it got.",
+                "pagewarden"};
+  Command chosen_ = nullptr;
+};
+
+}  // namespace
+
+std::variant<Command, ExitCode> ParseArguments(int argc, char** argv, Arguments& arguments) {
+  return Parser(arguments).Parse(argc, argv);
+}
+
+}  // namespace pagewarden::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "service/cli/arguments.h"
+
+namespace pagewarden::cli {
+
+// serve.cc
+absl::StatusOr<ExitCode> Serve(const Arguments& arguments);
+absl::StatusOr<ExitCode> Check(const Arguments& arguments);
+
+// scan.cc
+absl::StatusOr<ExitCode> Scan(const Arguments& arguments);
+absl::StatusOr<ExitCode> Resume(const Arguments& arguments);
+
+// inspect.cc
+absl::StatusOr<ExitCode> Report(const Arguments& arguments);
+absl::StatusOr<ExitCode> Cancel(const Arguments& arguments);
+absl::StatusOr<ExitCode> Sources(const Arguments& arguments);
+absl::StatusOr<ExitCode> Journal(const Arguments& arguments);
+absl::StatusOr<ExitCode> Records(const Arguments& arguments);
+
+// worklist.cc
+absl::StatusOr<ExitCode> SealWorklist(const Arguments& arguments);
+absl::StatusOr<ExitCode> ShowWorklist(const Arguments& arguments);
+absl::StatusOr<ExitCode> ListItems(const Arguments& arguments);
+absl::StatusOr<ExitCode> ApproveWorklist(const Arguments& arguments);
+absl::StatusOr<ExitCode> ClaimItems(const Arguments& arguments);
+absl::StatusOr<ExitCode> FileReceipt(const Arguments& arguments);
+absl::StatusOr<ExitCode> SettleItem(const Arguments& arguments);
+
+// demo.cc
+absl::StatusOr<ExitCode> Demo(const Arguments& arguments);
+
+}  // namespace pagewarden::cli

@@ -1,0 +1,155 @@
+// report, cancel, sources, journal and records.
+#include "absl/strings/str_format.h"
+#include "service/cli/commands.h"
+#include "service/cli/output.h"
+#include "service/cli/session.h"
+
+namespace pagewarden::cli {
+namespace {
+
+constexpr size_t kIdsPerCall = 100;
+
+std::string Describe(const v1::ParamInfo& param) {
+  std::vector<std::string> notes = {param.type()};
+  if (param.required()) notes.emplace_back("required");
+  if (param.has_default_value()) notes.push_back("default " + Quoted(param.default_value()));
+  if (!param.one_of().empty()) notes.push_back("one of " + absl::StrJoin(param.one_of(), " | "));
+  if (!param.pattern().empty()) notes.push_back("matches " + param.pattern());
+  return Printable(
+      StrCat(param.name(), " (", absl::StrJoin(notes, ", "), ") ", param.description()), 1000);
+}
+
+std::string Describe(const v1::SourceInfo& source) {
+  const v1::Budget& ceiling = source.ceiling();
+  std::string text = StrCat(Printable(source.name()), source.description().empty() ? "" : ": ",
+                            Printable(source.description(), 1000), "\n");
+  for (const v1::ParamInfo& param : source.params()) {
+    StrAppend(&text, "  Parameter: ", absl::StripTrailingAsciiWhitespace(Describe(param)), "\n");
+  }
+  StrAppend(&text, "  Consistency: ", NameOf(source.consistency()),
+            "\n  Ceiling: ", Counted(ceiling.max_pages(), "page"), ", ",
+            Counted(ceiling.max_records(), "record"), ", ", Counted(ceiling.max_bytes(), "byte"),
+            ", ", FormatSpan(FromProto(ceiling.max_duration())), ", ",
+            Counted(ceiling.max_requests(), "request"),
+            ceiling.has_max_cost() ? StrCat(", a cost of ", ceiling.max_cost()) : "", "\n");
+  return text;
+}
+
+std::string Describe(const v1::JournalEntry& entry) {
+  std::vector<std::string> parts;
+  if (!entry.method().empty()) {
+    parts.push_back(StrCat(entry.method(), " ", entry.path(), " ",
+                           entry.status() > 0 ? StrCat(entry.status()) : "-", " in ",
+                           FormatSpan(FromProto(entry.duration()))));
+  }
+  if (entry.records_received() > 0) {
+    parts.push_back(StrCat(Counted(entry.records_received(), "record"), ", ", entry.records_new(),
+                           " new, ", entry.records_matched(), " kept"));
+  }
+  if (entry.retry() > 0) parts.push_back(StrCat("retry ", entry.retry()));
+  if (!entry.cursor_fingerprint().empty()) parts.push_back("cursor " + entry.cursor_fingerprint());
+  if (!entry.correlation_id().empty()) parts.push_back("upstream id " + entry.correlation_id());
+  if (entry.has_wait()) parts.push_back("wait " + FormatSpan(FromProto(entry.wait())));
+  if (entry.stop_reason() != 0) parts.push_back(NameOf(entry.stop_reason()));
+  if (!entry.note().empty()) parts.push_back(entry.note());
+  return absl::StrFormat(
+      "%4d  %s  %s\n%s", entry.sequence(),
+      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", FromProto(entry.time()), absl::UTCTimeZone()),
+      Printable(absl::StrJoin(parts, " | "), 2000),
+      entry.excerpt().empty() ? "" : "      body: " + Printable(entry.excerpt(), 2000) + "\n");
+}
+
+absl::StatusOr<ExitCode> PrintById(const client::Client& client, const Arguments& arguments) {
+  ExitCode code = kDone;
+  std::vector<std::string> left = arguments.record_ids;
+  while (!left.empty()) {
+    v1::GetRecordsRequest request;
+    request.set_scan_id(arguments.id);
+    const auto rest = left.begin() + static_cast<ptrdiff_t>(std::min(kIdsPerCall, left.size()));
+    request.mutable_ids()->Assign(left.begin(), rest);
+    left.erase(left.begin(), rest);
+    ASSIGN_OR_RETURN(const v1::GetRecordsResponse response, client.GetRecords(request));
+    RETURN_IF_ERROR(PrintRecords(response.records()));
+    left.insert(left.begin(), response.deferred_ids().begin(), response.deferred_ids().end());
+    for (const std::string& id : response.missing_ids()) {
+      PrintToError(StrCat("pagewarden: the scan kept no record ", Quoted(id), "\n"));
+      code = kFailed;
+    }
+  }
+  return code;
+}
+
+}  // namespace
+
+absl::StatusOr<ExitCode> Report(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const Session session,
+                   Session::Open(arguments.target, Session::Needs::kStoredScans));
+  v1::ReportRequest request;
+  request.set_scan_id(arguments.id);
+  ASSIGN_OR_RETURN(const v1::ReportResponse response, session.client.Report(request));
+  RETURN_IF_ERROR(
+      Print(arguments.json ? ProtoJson(response.report(), false) : response.report().text()));
+  return kDone;
+}
+
+absl::StatusOr<ExitCode> Cancel(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const Session session,
+                   Session::Open(arguments.target, Session::Needs::kStoredScans));
+  v1::CancelScanRequest request;
+  request.set_scan_id(arguments.id);
+  ASSIGN_OR_RETURN(const v1::CancelScanResponse response, session.client.CancelScan(request));
+  RETURN_IF_ERROR(Print(response.status().claim() + "\n"));
+  return kDone;
+}
+
+absl::StatusOr<ExitCode> Sources(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const Session session,
+                   Session::Open(arguments.target, Session::Needs::kSources));
+  v1::ListSourcesRequest request;
+  do {
+    ASSIGN_OR_RETURN(const v1::ListSourcesResponse page, session.client.ListSources(request));
+    for (const v1::SourceInfo& source : page.sources()) {
+      RETURN_IF_ERROR(Print(arguments.json ? ProtoJson(source, true) : Describe(source)));
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return kDone;
+}
+
+absl::StatusOr<ExitCode> Journal(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const Session session,
+                   Session::Open(arguments.target, Session::Needs::kStoredScans));
+  v1::ReadJournalRequest request;
+  request.set_scan_id(arguments.id);
+  request.set_page_size(1000);
+  do {
+    ASSIGN_OR_RETURN(const v1::ReadJournalResponse page, session.client.ReadJournal(request));
+    for (const v1::JournalEntry& entry : page.entries()) {
+      RETURN_IF_ERROR(Print(arguments.json ? ProtoJson(entry, true) : Describe(entry)));
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return kDone;
+}
+
+absl::StatusOr<ExitCode> Records(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const Session session,
+                   Session::Open(arguments.target, Session::Needs::kStoredScans));
+  if (!arguments.record_ids.empty()) return PrintById(session.client, arguments);
+  v1::ReportRequest ask;
+  ask.set_scan_id(arguments.id);
+  ASSIGN_OR_RETURN(const v1::ReportResponse report, session.client.Report(ask));
+  if (report.report().first_ref().empty()) {
+    return absl::PermissionDeniedError("only the agent that started the scan may read its records");
+  }
+  v1::NextPageRequest request;
+  request.set_ref(report.report().first_ref());
+  ASSIGN_OR_RETURN(const v1::ScanStatus status,
+                   session.client.Read(request, [](v1::NextPageResponse& page) {
+                     return PrintRecords(page.records());
+                   }));
+  PrintToError(status.claim() + "\n");
+  return ExitCodeOf(status);
+}
+
+}  // namespace pagewarden::cli

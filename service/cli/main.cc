@@ -1,0 +1,47 @@
+#include <curl/curl.h>
+#include <sodium.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "service/base/text.h"
+#include "service/cli/arguments.h"
+
+namespace pagewarden::cli {
+namespace {
+
+// Each scan in flight holds a socket, and the usual soft limit is 1,024.
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool IsMisuse(const absl::Status& status) {
+  return absl::IsInvalidArgument(status) || absl::IsNotFound(status) ||
+         absl::IsFailedPrecondition(status);
+}
+
+ExitCode Main(int argc, char** argv) {
+  Arguments arguments;
+  const auto parsed = ParseArguments(argc, argv, arguments);
+  if (const auto* code = std::get_if<ExitCode>(&parsed)) return *code;
+
+  if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) return kFailed;
+  std::signal(SIGPIPE, SIG_IGN);
+  RaiseDescriptorLimit();
+  const absl::StatusOr<ExitCode> code = (*std::get_if<Command>(&parsed))(arguments);
+  if (code.ok()) return *code;
+  // Cancelled: whoever read our output has left, as `head` does.
+  if (!absl::IsCancelled(code.status()) || !code.status().message().empty()) {
+    std::fprintf(stderr, "pagewarden: %s\n", Printable(code.status().message(), 2000).c_str());
+  }
+  return IsMisuse(code.status()) ? kMisused : kFailed;
+}
+
+}  // namespace
+}  // namespace pagewarden::cli
+
+int main(int argc, char** argv) { return pagewarden::cli::Main(argc, argv); }

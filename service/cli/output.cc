@@ -1,0 +1,84 @@
+#include "service/cli/output.h"
+
+#include <google/protobuf/util/json_util.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "absl/strings/str_format.h"
+#include "service/base/json_draft.h"
+#include "service/base/times.h"
+
+namespace pagewarden::cli {
+
+absl::Status Print(string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return absl::OkStatus();
+  }
+  if (errno == EPIPE) return absl::CancelledError();
+  return absl::UnavailableError(StrCat("cannot write to standard output: ", std::strerror(errno)));
+}
+
+void PrintToError(string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+std::string ProtoJson(const google::protobuf::Message& message, bool on_one_line) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = !on_one_line;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  std::string text;
+  std::ignore = google::protobuf::util::MessageToJsonString(message, &text, options);
+  return on_one_line ? text + "\n" : text;
+}
+
+ExitCode ExitCodeOf(const v1::ScanStatus& status) {
+  const v1::StopReason reason = status.stop().reason();
+  return reason == v1::STOP_REASON_END_OF_COLLECTION || reason == v1::STOP_REASON_MATCH_FOUND
+             ? kDone
+             : kPartial;
+}
+
+absl::Status PrintRecords(const google::protobuf::RepeatedPtrField<v1::ScanRecord>& records) {
+  static const bool to_terminal = isatty(STDOUT_FILENO) != 0;
+  std::string lines;
+  for (const v1::ScanRecord& record : records) {
+    std::string rewritten;
+    string_view line = record.json();
+    if (absl::StrContains(line, '\n') || absl::StrContains(line, '\r')) {
+      ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(line));
+      line = rewritten = json::Draft(document.root()).Text();
+    }
+    // JSON lets some control characters stand unescaped in a string.
+    if (to_terminal) line = rewritten = Printable(line, std::string::npos);
+    StrAppend(&lines, line, "\n");
+  }
+  return Print(lines);
+}
+
+ProgressBar::ProgressBar(v1::Budget budget)
+    : budget_(std::move(budget)), visible_(isatty(STDERR_FILENO) != 0) {}
+
+void ProgressBar::Draw(const v1::Progress& progress) const {
+  constexpr int kWidth = 20;
+  if (!visible_) return;
+  // The scan ends at the collection's end or at the first limit, whichever is nearest.
+  const double records = progress.records_inspected();
+  const double of_budget =
+      std::max(records / budget_.max_records(), 1.0 * progress.pages() / budget_.max_pages());
+  const double of_total =
+      progress.upstream_total() > 0 ? records / static_cast<double>(progress.upstream_total()) : 0;
+  const double part = std::min(std::max(of_budget, of_total), 1.0);
+  const int filled = static_cast<int>(part * kWidth);
+  PrintToError(absl::StrFormat(
+      "\r\x1b[K[%s%s] %.0f%% of %s, %s, %s, %.0fs", std::string(filled, '#'),
+      std::string(kWidth - filled, '.'), 100 * part, of_total > of_budget ? "total" : "budget",
+      Counted(progress.pages(), "page"), Counted(progress.records_inspected(), "record"),
+      absl::ToDoubleSeconds(FromProto(progress.elapsed()))));
+}
+
+void ProgressBar::Wipe() const {
+  if (visible_) PrintToError("\r\x1b[K");
+}
+
+}  // namespace pagewarden::cli

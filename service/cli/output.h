@@ -1,0 +1,41 @@
+// Writing to standard output and the terminal.
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <string>
+
+#include "service/base/status.h"
+#include "service/cli/arguments.h"
+
+namespace pagewarden::cli {
+
+// Fails if the text could not be written, so that a full disk cannot pass for a complete scan.
+absl::Status Print(string_view text);
+void PrintToError(string_view text);
+
+// With the .proto's own field names, and fields that hold their default too. Ends with a newline.
+std::string ProtoJson(const google::protobuf::Message& message, bool on_one_line);
+
+ExitCode ExitCodeOf(const v1::ScanStatus& status);
+
+// One line for each record.
+absl::Status PrintRecords(const google::protobuf::RepeatedPtrField<v1::ScanRecord>& records);
+
+// Drawn on standard error if that is a terminal, and wiped when it is destroyed.
+class ProgressBar {
+ public:
+  explicit ProgressBar(v1::Budget budget);
+  ProgressBar(const ProgressBar&) = delete;
+  ~ProgressBar() { Wipe(); }
+
+  bool visible() const { return visible_; }
+  void Draw(const v1::Progress& progress) const;
+  void Wipe() const;
+
+ private:
+  v1::Budget budget_;
+  bool visible_;
+};
+
+}  // namespace pagewarden::cli

@@ -1,0 +1,165 @@
+#include "service/cli/requests.h"
+
+#include <re2/re2.h>
+
+#include <limits>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "service/base/times.h"
+#include "service/config/node.h"
+
+namespace pagewarden::cli {
+namespace {
+
+absl::Status Misuse(string_view flag, string_view problem, string_view text) {
+  return absl::InvalidArgumentError(StrCat(flag, " must be ", problem, ", not ", Quoted(text)));
+}
+
+std::string Unquoted(string_view text) {
+  text = absl::StripAsciiWhitespace(text);
+  const bool quoted =
+      text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
+  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
+}
+
+absl::StatusOr<v1::Aggregate> ParseAggregate(const std::string& text) {
+  std::vector<std::string> parts = absl::StrSplit(text, absl::MaxSplits(':', 2));
+  parts.resize(3);
+  ASSIGN_OR_RETURN(const int function,
+                   EnumOf("--aggregate's function", parts[0], *v1::AggregateFunction_descriptor()));
+  v1::Aggregate aggregate;
+  aggregate.set_function(static_cast<v1::AggregateFunction>(function));
+  aggregate.set_field(parts[1]);
+  aggregate.set_group_by(parts[2]);
+  return aggregate;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Condition> ParseCondition(string_view text) {
+  static const RE2 kSymbolic(R"((?is)\s*(not\s+)?([^\s=!<>]+)\s*(==|=|!=|<=|>=|<|>)(.*))");
+  static const RE2 kWorded(
+      R"((?is)\s*(not\s+)?([^\s=!<>]+)\s+(in|contains|matches|exists)(\s.*|))");
+  static const std::map<std::string, v1::Operator> kOperators = {
+      {"=", v1::OPERATOR_EQ},
+      {"==", v1::OPERATOR_EQ},
+      {"!=", v1::OPERATOR_EQ},
+      {"<", v1::OPERATOR_LT},
+      {"<=", v1::OPERATOR_LE},
+      {">", v1::OPERATOR_GT},
+      {">=", v1::OPERATOR_GE},
+      {"in", v1::OPERATOR_IN},
+      {"contains", v1::OPERATOR_CONTAINS},
+      {"matches", v1::OPERATOR_MATCHES},
+      {"exists", v1::OPERATOR_EXISTS}};
+  v1::Condition condition;
+  std::string negation;
+  std::string word;
+  std::string value;
+  const std::string whole(text);
+  if (!RE2::FullMatch(whole, kWorded, &negation, condition.mutable_field(), &word, &value) &&
+      !RE2::FullMatch(whole, kSymbolic, &negation, condition.mutable_field(), &word, &value)) {
+    return Misuse("a condition",
+                  "like state=active, 'stars>=100', 'tag in a,b' or 'not owner exists'", text);
+  }
+  condition.set_op(kOperators.at(absl::AsciiStrToLower(word)));
+  condition.set_negate(negation.empty() == (word == "!="));
+  if (condition.op() == v1::OPERATOR_IN) {
+    for (const string_view each : absl::StrSplit(value, ',')) condition.add_values(Unquoted(each));
+  } else if (condition.op() != v1::OPERATOR_EXISTS || !Unquoted(value).empty()) {
+    condition.add_values(Unquoted(value));
+  }
+  return condition;
+}
+
+absl::StatusOr<v1::Query> QueryOf(const QueryArguments& arguments) {
+  v1::Query query;
+  query.set_source(arguments.source);
+  for (const std::string& param : arguments.params) {
+    const size_t equals = param.find('=');
+    if (equals == std::string::npos) return Misuse("a parameter", "name=value", param);
+    if (!query.mutable_params()
+             ->insert({param.substr(0, equals), param.substr(equals + 1)})
+             .second) {
+      return absl::InvalidArgumentError(
+          StrCat("the parameter ", Quoted(param.substr(0, equals)),
+                 " is given twice; a list is written as a JSON array"));
+    }
+  }
+  query.set_page_size(arguments.page_size);
+  for (const std::string& text : arguments.where) {
+    ASSIGN_OR_RETURN(*query.add_where(), ParseCondition(text));
+  }
+  for (const std::string& text : arguments.stop_when) {
+    ASSIGN_OR_RETURN(*query.add_stop_when(), ParseCondition(text));
+  }
+  for (const std::string& field : arguments.fields) query.add_fields(Unquoted(field));
+  for (const std::string& field : arguments.count_by) {
+    ASSIGN_OR_RETURN(*query.add_aggregates(), ParseAggregate("count::" + field));
+  }
+  for (const std::string& text : arguments.aggregates) {
+    ASSIGN_OR_RETURN(*query.add_aggregates(), ParseAggregate(text));
+  }
+  ASSIGN_OR_RETURN(const int policy, EnumOf("--on-duplicate", arguments.on_duplicate,
+                                            *v1::DuplicatePolicy_descriptor()));
+  ASSIGN_OR_RETURN(const int evidence,
+                   EnumOf("--min-evidence", arguments.min_evidence, *v1::Evidence_descriptor()));
+  query.set_on_duplicate(static_cast<v1::DuplicatePolicy>(policy));
+  query.set_min_evidence(static_cast<v1::Evidence>(evidence));
+  query.set_aggregates_only(arguments.aggregates_only);
+  query.set_verify(arguments.verify);
+  query.set_restart_on_expiry(arguments.restart_on_expiry);
+  return query;
+}
+
+absl::StatusOr<v1::Budget> BudgetOf(const BudgetArguments& arguments) {
+  v1::Budget budget;
+  if (arguments.all) {  // The service lowers each to its ceiling.
+    constexpr int kMost = std::numeric_limits<int>::max();
+    budget.set_max_pages(kMost);
+    budget.set_max_records(kMost);
+    budget.set_max_requests(kMost);
+    budget.set_max_bytes(std::numeric_limits<int64_t>::max());
+    budget.mutable_max_duration()->set_seconds(kMost);
+  }
+  if (arguments.max_pages) budget.set_max_pages(*arguments.max_pages);
+  if (arguments.max_records) budget.set_max_records(*arguments.max_records);
+  if (arguments.max_requests) budget.set_max_requests(*arguments.max_requests);
+  if (arguments.max_cost) budget.set_max_cost(*arguments.max_cost);
+  if (arguments.max_bytes) {
+    const auto bytes = config::ParseBytes(*arguments.max_bytes);
+    if (!bytes) return Misuse("--max-bytes", "a positive size such as 50MB", *arguments.max_bytes);
+    budget.set_max_bytes(*bytes);
+  }
+  if (arguments.max_duration) {
+    ASSIGN_OR_RETURN(*budget.mutable_max_duration(),
+                     DurationOf("--max-duration", *arguments.max_duration));
+  }
+  return budget;
+}
+
+absl::StatusOr<google::protobuf::Duration> DurationOf(string_view flag, string_view text) {
+  const auto span = config::ParseSpan(text);
+  if (!span) return Misuse(flag, "a positive duration such as 90s or 5m", text);
+  return ToProto(*span);
+}
+
+absl::StatusOr<int> EnumOf(string_view flag, string_view text,
+                           const google::protobuf::EnumDescriptor& type) {
+  if (text.empty()) return 0;
+  const auto spelled = [](string_view name) {
+    return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}});
+  };
+  const size_t prefix = absl::StripSuffix(type.value(0)->name(), "UNSPECIFIED").size();
+  std::vector<std::string> names;
+  for (int i = 1; i < type.value_count(); ++i) {
+    names.push_back(spelled(type.value(i)->name().substr(prefix)));
+    if (names.back() == spelled(text)) return type.value(i)->number();
+  }
+  return Misuse(flag, "one of " + absl::StrJoin(names, ", "), text);
+}
+
+}  // namespace pagewarden::cli

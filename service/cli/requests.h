@@ -1,0 +1,21 @@
+// Turns command-line text into the API's messages.
+#pragma once
+
+#include "service/base/status.h"
+#include "service/cli/arguments.h"
+
+namespace pagewarden::cli {
+
+absl::StatusOr<v1::Query> QueryOf(const QueryArguments& arguments);
+absl::StatusOr<v1::Budget> BudgetOf(const BudgetArguments& arguments);
+
+// "stars>=100", "not owner.login in a,b", "deleted_at exists".
+absl::StatusOr<v1::Condition> ParseCondition(string_view text);
+
+absl::StatusOr<google::protobuf::Duration> DurationOf(string_view flag, string_view text);
+
+// The enum's value by its name less the prefix, as in "keep-first". 0 for empty text.
+absl::StatusOr<int> EnumOf(string_view flag, string_view text,
+                           const google::protobuf::EnumDescriptor& type);
+
+}  // namespace pagewarden::cli

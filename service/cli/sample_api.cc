@@ -1,0 +1,108 @@
+#include "service/cli/sample_api.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+
+namespace pagewarden::cli {
+namespace {
+
+constexpr const char* kConfiguration = R"(
+sources:
+  projects:
+    description: 230 projects in order of id
+    url: ORIGIN/projects
+    records: /data
+    page_size: &size {to: limit, default: 50, max: 100}
+    pagination: &cursor {style: cursor, next: /next, to: cursor}
+    consistency: stable
+  tickets:
+    description: Throttles the second page of each scan
+    url: ORIGIN/tickets
+    records: /data
+    page_size: *size
+    pagination: *cursor
+    consistency: stable
+  events:
+    description: The third page leads back to the second
+    url: ORIGIN/events
+    records: /data
+    page_size: *size
+    pagination: *cursor
+  integrations:
+    description: One is deleted and one added after the first page
+    url: ORIGIN/integrations
+    records: /data
+    page_size: *size
+    pagination: &offset {style: offset, to: offset, total: /total}
+  integrations-stable:
+    description: The same list, declared to have a fixed order
+    url: ORIGIN/integrations
+    records: /data
+    page_size: *size
+    pagination: *offset
+    consistency: stable
+)";
+
+int NumberIn(const Url& url, string_view name) {
+  int number = 0;
+  for (const auto& [key, value] : url.Params()) {
+    if (key == name) std::ignore = absl::SimpleAtoi(absl::StripPrefix(value, "after-"), &number);
+  }
+  return std::clamp(number, 0, 1000);
+}
+
+std::vector<int> IdsFrom(int first, int last) {
+  std::vector<int> ids(std::max(last - first + 1, 0));
+  std::iota(ids.begin(), ids.end(), first);
+  return ids;
+}
+
+http::Response PageOf(const std::vector<int>& ids, const std::string& extra) {
+  const std::string records = absl::StrJoin(ids, ",", [](std::string* out, int id) {
+    StrAppend(out, R"({"id":)", id, R"(,"state":")", id % 17 == 0 ? "inactive" : "active", R"("})");
+  });
+  return {.headers = {{"Content-Type", "application/json"}},
+          .body = StrCat(R"({"data":[)", records, "],", extra, "}")};
+}
+
+http::Response CursorPage(int after, int limit, int size, int next) {
+  return PageOf(IdsFrom(after + 1, std::min(after + limit, size)),
+                next < size ? StrCat(R"("next":"after-)", next, R"(")") : R"("next":null)");
+}
+
+}  // namespace
+
+std::string SampleApi::Configuration(const std::string& origin) {
+  return absl::StrReplaceAll(kConfiguration, {{"ORIGIN", origin}});
+}
+
+http::Response SampleApi::Respond(const http::Request& request) {
+  const std::string& path = request.url.path;
+  const int limit = std::max(NumberIn(request.url, "limit"), 1);
+  const int after = NumberIn(request.url, "cursor");
+  if (path == "/projects") return CursorPage(after, limit, 230, after + limit);
+  if (path == "/events")
+    return CursorPage(after, limit, 1000, after < 2 * limit ? after + limit : limit);
+  if (path == "/integrations") return Integrations(NumberIn(request.url, "offset"), limit);
+  if (path != "/tickets") return {.status = 404};
+  ticket_requests_ = after == 0 ? 1 : ticket_requests_ + 1;
+  if (ticket_requests_ == 2) return {.status = 429, .headers = {{"Retry-After", "1"}}};
+  return CursorPage(after, limit, 120, after + limit);
+}
+
+// The total stays at 120, so nothing tells an ordinary paginator that record 51 slid past it.
+http::Response SampleApi::Integrations(int offset, int limit) {
+  integration_requests_ = offset == 0 ? 1 : integration_requests_ + 1;
+  std::vector<int> ids = IdsFrom(1, integration_requests_ == 1 ? 120 : 121);
+  if (integration_requests_ > 1) std::erase(ids, 2);
+  const auto at = [&ids](int index) {
+    return ids.begin() + std::min<ptrdiff_t>(index, std::ssize(ids));
+  };
+  return PageOf({at(offset), at(offset + limit)}, StrCat(R"("total":)", ids.size()));
+}
+
+}  // namespace pagewarden::cli
