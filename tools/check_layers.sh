@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Fails if the core reaches for I/O, a clock or randomness, or for a layer that does.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../service"
+
+outer='service/(io|store|upstream|config|engine|api|cli)/'
+heavy='grpc|boost/asio|boost/beast|curl/|hiredis|absl/time/clock|<random>|absl/random'
+if grep -rnE "#include.*($outer|$heavy)|absl::Now\(" scan source reduce worklist access ||
+  grep -rnE "#include.*$outer|absl::Now\(" base; then
+  echo "The core must stay pure; see docs/architecture.md." >&2
+  exit 1
+fi
