@@ -1,0 +1,118 @@
+"""One redis-server process, and just enough of a client to administer it."""
+
+import socket
+
+from .process import Process
+from .waiting import PATIENCE, wait_until
+
+
+class RedisError(Exception):
+    pass
+
+
+def _read_reply(stream):
+    line = stream.readline()
+    if not line:
+        raise ConnectionResetError("Redis closed the connection")
+    kind, text = line[:1], line[1:-2].decode()
+    if kind == b"-":
+        raise RedisError(text)
+    if kind == b"+":
+        return text
+    number = int(text)
+    if kind == b":":
+        return number
+    if number < 0:
+        return None
+    if kind == b"*":
+        return [_read_reply(stream) for _ in range(number)]
+    return stream.read(number + 2)[:-2].decode("latin-1")
+
+
+class RedisServer(Process):
+    """Keywords are lines of redis.conf, with _ for -.
+
+    It logs every write before it replies, so kill() and start() lose nothing. Commands go over a
+    Unix socket, which works whatever the TCP port demands.
+    """
+
+    def __init__(self, tls=False, **settings):
+        super().__init__()
+        self._reservations = []
+        self.port = self.reserve_port()
+        self.address = f"127.0.0.1:{self.port}"
+        self.url = f"{'rediss' if tls else 'redis'}://{self.address}"
+        self.password = settings.get("requirepass")
+        ports = {"port": 0, "tls_port": self.port} if tls else {"port": self.port}
+        settings = (
+            {"bind": "127.0.0.1", "unixsocket": "socket"} | ports | self.defaults() | settings
+        )
+        lines = [f"{name.replace('_', '-')} {value}\n" for name, value in settings.items()]
+        (self.folder / "redis.conf").write_text("".join(lines))
+        self.start()
+
+    def defaults(self):
+        return {
+            "save": '""',
+            "appendonly": "yes",
+            "appendfsync": "no",
+            "repl_diskless_sync_delay": 0,
+        }
+
+    def arguments(self):
+        return []
+
+    def reserve_port(self):
+        # Redis cannot choose its own port. On Linux a bound socket that does not listen keeps the
+        # port from being given to anyone else, also between restarts, and still lets Redis bind it.
+        holder = socket.socket()
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        self._reservations.append(holder)
+        return holder.getsockname()[1]
+
+    def config(self):
+        """The service's `redis` setting."""
+        return {"url": self.url}
+
+    def start(self):
+        self.launch(["redis-server", self.folder / "redis.conf", *self.arguments()], self._answers)
+
+    def _answers(self):
+        try:
+            return self.command("PING")
+        except (OSError, RedisError):
+            return False
+
+    def command(self, *words):
+        commands = [("AUTH", self.password), words] if self.password else [words]
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(PATIENCE)
+            connection.connect(str(self.folder / "socket"))
+            with connection.makefile("rb") as stream:
+                for command in commands:
+                    parts = [f"${len(str(word))}\r\n{word}\r\n" for word in command]
+                    connection.sendall(f"*{len(parts)}\r\n{''.join(parts)}".encode("latin-1"))
+                    reply = _read_reply(stream)
+        return reply
+
+    def info(self):
+        return dict(line.split(":", 1) for line in self.command("INFO").splitlines() if ":" in line)
+
+    def everything_written(self):
+        return b"".join(path.read_bytes() for path in self.folder.rglob("*.aof"))
+
+    def follow(self, primary):
+        """Becomes a replica that already acknowledges writes."""
+        self.command("REPLICAOF", "127.0.0.1", primary.port)
+        self.catch_up(primary)
+
+    def catch_up(self, primary):
+        wait_until(lambda: self.info().get("master_link_status") == "up", "the replica's link")
+        mark = primary.command("INCR", "harness:mark")
+        wait_until(lambda: self.command("GET", "harness:mark") == str(mark), "replication")
+
+    def __exit__(self, *error):
+        super().__exit__(*error)
+        for holder in self._reservations:
+            holder.close()
