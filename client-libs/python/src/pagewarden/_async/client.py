@@ -1,0 +1,123 @@
+import os
+import uuid
+from collections.abc import AsyncIterator, Mapping
+from typing import Self
+
+from .. import v1
+from .._transport import File, credentials_for
+from .._values import Record, to_query
+from ..errors import PartialScanError
+from .connection import AsyncConnection
+from .scan import AsyncScan
+from .worklist import AsyncWorklist
+
+
+class AsyncClient:
+    """A connection to Pagewarden, opened on the first call.
+
+    `address`, `token` and `ca_file` default to PAGEWARDEN_SERVER (else 127.0.0.1:7420),
+    PAGEWARDEN_TOKEN and PAGEWARDEN_CA_FILE. Unless `tls` says otherwise, only a loopback address
+    with no certificate files goes without TLS. Each attempt at a call may take `timeout` seconds.
+    A call that is safe to repeat is repeated for `patience` seconds while it is UNAVAILABLE.
+    """
+
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        token: str | None = None,
+        tls: bool | None = None,
+        ca_file: File | None = None,
+        cert_file: File | None = None,
+        key_file: File | None = None,
+        timeout: float = 60,
+        patience: float = 10,
+    ) -> None:
+        address = address or os.environ.get("PAGEWARDEN_SERVER") or "127.0.0.1:7420"
+        if token is None:
+            token = os.environ.get("PAGEWARDEN_TOKEN", "")
+        credentials = credentials_for(address, tls, ca_file, cert_file, key_file)
+        # A token read from a file ends in a newline, which a header cannot hold.
+        self.connection = AsyncConnection(address, credentials, token.strip(), timeout, patience)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self.connection.close()
+
+    async def scan(
+        self,
+        source: str | v1.Query,
+        params: Mapping[str, object] | None = None,
+        *,
+        budget: v1.Budget | None = None,
+        purpose: str = "",
+        background: bool = False,
+        request_id: str = "",
+    ) -> AsyncScan:
+        """Starts a scan of a source, or of a whole Query with filters and aggregates."""
+        request = v1.StartScanRequest(
+            query=to_query(source, params),
+            budget=budget,
+            purpose=purpose,
+            background=background,
+            # Without an id, repeating the call could start a second scan.
+            request_id=request_id or uuid.uuid4().hex,
+        )
+        reply = await self.connection.call(self.connection.scans.StartScan, request)
+        return AsyncScan(self.connection, reply.scan_id, reply.next_ref)
+
+    async def collect_all(
+        self,
+        source: str | v1.Query,
+        params: Mapping[str, object] | None = None,
+        *,
+        budget: v1.Budget | None = None,
+        purpose: str = "",
+    ) -> list[Record]:
+        """Every record that the query keeps, or PartialScanError if the scan is not exhaustive."""
+        if isinstance(source, v1.Query) and source.aggregates_only:
+            raise ValueError("aggregates_only delivers no records; use scan and its report")
+        scan = await self.scan(source, params, budget=budget, purpose=purpose)
+        records = [record async for record in scan]
+        if any(record.replaces_earlier for record in records):
+            records = list({record.id: record for record in records}.values())
+        if not scan.status.exhaustive:
+            raise PartialScanError(await scan.report(), records)
+        return records
+
+    def open_scan(self, scan_id: str, ref: str = "") -> AsyncScan:
+        """A scan that was started earlier. Reading begins at `ref`, or at its first record."""
+        return AsyncScan(self.connection, scan_id, ref or None)
+
+    def open_worklist(self, worklist_id: str) -> AsyncWorklist:
+        return AsyncWorklist(self.connection, worklist_id)
+
+    async def list_sources(self) -> list[v1.SourceInfo]:
+        pages = self.connection.pages(self.connection.scans.ListSources, v1.ListSourcesRequest())
+        return [source async for page in pages for source in page.sources]
+
+    async def list_scans(
+        self,
+        *,
+        state: v1.Completion.ValueType = v1.COMPLETION_UNSPECIFIED,
+        source: str = "",
+        principal: str = "",
+        stop_reason: v1.StopReason.ValueType = v1.STOP_REASON_UNSPECIFIED,
+        page_size: int = 0,
+    ) -> AsyncIterator[v1.ScanSummary]:
+        """The scans that this caller may see, newest first."""
+        request = v1.ListScansRequest(
+            state=state,
+            source=source,
+            principal=principal,
+            stop_reason=stop_reason,
+            page_size=page_size,
+        )
+        async for page in self.connection.pages(self.connection.scans.ListScans, request):
+            for scan in page.scans:
+                yield scan

@@ -1,0 +1,104 @@
+from collections import deque
+from collections.abc import AsyncIterator
+
+from .. import v1
+from .._values import Record, to_record
+from ..errors import AccessDeniedError
+from .connection import AsyncConnection
+from .worklist import AsyncWorklist
+
+_IDS_PER_CALL = 100
+
+
+class AsyncScan:
+    """A scan and one reader's place in it.
+
+    Iterating yields the records not yet yielded, so a second loop, after a `break`, an error or
+    `resume`, has no hole and no repeat. The loop also ends quietly when the scan stops early:
+    `status` says what may be concluded.
+    """
+
+    def __init__(self, connection: AsyncConnection, scan_id: str, ref: str | None) -> None:
+        self.id = scan_id
+        #: As of the last page read.
+        self.status = v1.ScanStatus(completion=v1.COMPLETION_OPEN)
+        self._rpc = connection
+        # None until the report has named the first one, and empty after the last.
+        self._ref = ref
+        self._waiting: deque[v1.ScanRecord] = deque()
+
+    async def __aiter__(self) -> AsyncIterator[Record]:
+        more = True
+        while self._waiting or more:
+            if self._waiting:
+                yield to_record(self._waiting.popleft())
+            else:
+                # The scan may be resumed while its last records are being yielded, so only a
+                # reply without records ends the loop.
+                more = await self._read_page() or bool(self._waiting)
+
+    async def _read_page(self) -> bool:
+        """Returns whether another page follows."""
+        if self._ref is None:
+            self._ref = (await self.report()).first_ref or None
+        if self._ref is None:
+            raise AccessDeniedError("only a scan's owner may read its records")
+        if not self._ref:
+            return False
+        request = v1.NextPageRequest(ref=self._ref)
+        page: v1.NextPageResponse = await self._rpc.call(self._rpc.scans.NextPage, request)
+        self._waiting.extend(page.records)
+        self._ref = page.next_ref or page.resume_ref
+        # A copy, since a part of a message keeps the whole page alive.
+        self.status = v1.ScanStatus.FromString(page.status.SerializeToString())
+        return bool(page.next_ref)
+
+    async def report(self) -> v1.ScanReport:
+        """What was asked, what was seen and what was not inspected."""
+        request = v1.ReportRequest(scan_id=self.id)
+        reply: v1.ReportResponse = await self._rpc.call(self._rpc.scans.Report, request)
+        return reply.report
+
+    async def resume(self, budget: v1.Budget | None = None, *, purpose: str = "") -> v1.Budget:
+        """Reopens a stopped scan, and returns the budget in force.
+
+        `budget` holds new totals, not increments. Raising a limit needs a `purpose`.
+        """
+        request = v1.ResumeScanRequest(scan_id=self.id, budget=budget, purpose=purpose)
+        reply: v1.ResumeScanResponse = await self._rpc.call(self._rpc.scans.ResumeScan, request)
+        return reply.budget
+
+    async def cancel(self) -> v1.ScanStatus:
+        """Stops the scan for good. What it collected stays readable."""
+        request = v1.CancelScanRequest(scan_id=self.id)
+        reply: v1.CancelScanResponse = await self._rpc.call(self._rpc.scans.CancelScan, request)
+        return reply.status
+
+    async def watch(self) -> AsyncIterator[v1.ScanStatus]:
+        """The status now and after each change, until the scan stops. Does not move the scan."""
+        request = v1.WatchScanRequest(scan_id=self.id)
+        async for reply in self._rpc.stream(self._rpc.scans.WatchScan, request):
+            yield reply.status
+
+    async def get_records(self, *ids: str) -> dict[str, Record]:
+        """Whole records by id. An id that the scan has not kept is left out."""
+        found, wanted = {}, list(ids)
+        while wanted:
+            request = v1.GetRecordsRequest(scan_id=self.id, ids=wanted[:_IDS_PER_CALL])
+            reply = await self._rpc.call(self._rpc.scans.GetRecords, request)
+            found.update({record.id: to_record(record) for record in reply.records})
+            wanted[:_IDS_PER_CALL] = reply.deferred_ids
+        return found
+
+    async def journal(self) -> AsyncIterator[v1.JournalEntry]:
+        """Every request that the scan sent, oldest first."""
+        request = v1.ReadJournalRequest(scan_id=self.id)
+        async for page in self._rpc.pages(self._rpc.scans.ReadJournal, request):
+            for entry in page.entries:
+                yield entry
+
+    async def seal(self, job: str, *, idempotent: bool = False) -> AsyncWorklist:
+        """Freezes the stopped scan's records, less those that `job` has already acted on."""
+        request = v1.SealWorklistRequest(scan_id=self.id, job=job, idempotent=idempotent)
+        reply = await self._rpc.call(self._rpc.worklists.SealWorklist, request)
+        return AsyncWorklist(self._rpc, reply.worklist.worklist_id)

@@ -1,0 +1,86 @@
+import copy
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from .. import _tool_json, v1
+from .._tool_definitions import DEFINITIONS, Json, ToolDefinition
+from .._tool_json import parse
+from .._values import to_duration
+from ..errors import PagewardenError
+from .client import AsyncClient
+
+# A model's turn costs more than an upstream page, so a reply waits for a fair number of records.
+_MIN_RECORDS = 50
+_MAX_WAIT = 20
+
+
+class AsyncTools:
+    """Tools for an agent framework: give it `definitions`, and pass the model's calls to `call`.
+
+    A result holds about `max_bytes` of records. A larger record is cut, and says so.
+    """
+
+    def __init__(self, client: AsyncClient, *, max_bytes: int = 20_000) -> None:
+        # A copy, since frameworks edit schemas in place.
+        self.definitions: list[ToolDefinition] = copy.deepcopy(DEFINITIONS)
+        self._client = client
+        self._rpc = client.connection
+        self._max_bytes = max_bytes
+
+    async def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> Json:
+        """Returns a value for `json.dumps`. A failure is a result too, whose first key is "error"."""
+        try:
+            checked = _tool_json.read_arguments(name, arguments)
+            result: Json = await getattr(self, f"_{name}")(checked)
+        except PagewardenError as error:
+            return _tool_json.error_result(error)
+        return result
+
+    async def _list_sources(self, _: Json) -> Json:
+        return {"sources": [_tool_json.to_json(s) for s in await self._client.list_sources()]}
+
+    async def _start_scan(self, arguments: Json) -> Json:
+        outer = {key: arguments.pop(key) for key in ("budget", "purpose") if key in arguments}
+        request = parse(
+            {"query": arguments, **outer}, v1.StartScanRequest(request_id=uuid.uuid4().hex)
+        )
+        scan = await self._rpc.call(self._rpc.scans.StartScan, request)
+        return await self._read_scan(scan.scan_id, scan.next_ref, bool(request.query.aggregates))
+
+    async def _next_page(self, arguments: Json) -> Json:
+        return _tool_json.page_result(await self._read(arguments["ref"]), "", self._max_bytes)
+
+    async def _report(self, arguments: Json) -> Json:
+        return _tool_json.report_result(await self._client.open_scan(arguments["scan_id"]).report())
+
+    async def _resume_scan(self, arguments: Json) -> Json:
+        request = parse(arguments, v1.ResumeScanRequest())
+        await self._rpc.call(self._rpc.scans.ResumeScan, request)
+        report = await self._client.open_scan(request.scan_id).report()
+        return await self._read_scan(
+            report.scan_id, report.unread_ref, bool(report.query.aggregates)
+        )
+
+    async def _get_records(self, arguments: Json) -> Json:
+        request = parse(arguments, v1.GetRecordsRequest())
+        # The status comes first, so that "exhaustive" is never newer than "not kept".
+        report = await self._client.open_scan(request.scan_id).report()
+        reply = await self._rpc.call(self._rpc.scans.GetRecords, request)
+        return _tool_json.records_result(report.status, reply, self._max_bytes)
+
+    async def _read_scan(self, scan_id: str, ref: str, has_aggregates: bool) -> Json:
+        result = _tool_json.page_result(await self._read(ref), scan_id, self._max_bytes)
+        if has_aggregates:
+            result |= _tool_json.aggregates(await self._client.open_scan(scan_id).report())
+        return result
+
+    async def _read(self, ref: str) -> v1.NextPageResponse:
+        request = v1.NextPageRequest(
+            ref=ref,
+            max_bytes=self._max_bytes,
+            min_records=_MIN_RECORDS,
+            max_wait=to_duration(_MAX_WAIT),
+        )
+        page: v1.NextPageResponse = await self._rpc.call(self._rpc.scans.NextPage, request)
+        return page

@@ -1,0 +1,68 @@
+"""How to reach the service, and when to try again."""
+
+import ipaddress
+import os
+import random
+import time
+from pathlib import Path
+
+import grpc
+
+from .errors import PagewardenError
+
+File = str | os.PathLike[str]
+
+CHANNEL_OPTIONS = (
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    # A proxy meant for the agent's web requests should not carry its token.
+    ("grpc.enable_http_proxy", 0),
+    # A name with several addresses is several replicas.
+    ("grpc.lb_policy_name", "round_robin"),
+)
+
+
+def is_loopback(address: str) -> bool:
+    host = address.rpartition(":")[0].strip("[]")
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def credentials_for(
+    address: str,
+    tls: bool | None,
+    ca_file: File | None,
+    cert_file: File | None,
+    key_file: File | None,
+) -> grpc.ChannelCredentials | None:
+    """None means plain text, which only a loopback address gets without asking."""
+    if (cert_file is None) != (key_file is None):
+        raise ValueError("cert_file and key_file go together")
+    if tls is False:
+        if ca_file or cert_file:
+            raise ValueError("ca_file and cert_file need TLS")
+        return None
+    ca_file = ca_file or os.environ.get("PAGEWARDEN_CA_FILE")
+    if not (tls or ca_file or cert_file) and is_loopback(address):
+        return None
+    files = (ca_file, key_file, cert_file)
+    return grpc.ssl_channel_credentials(*(Path(f).read_bytes() if f else None for f in files))
+
+
+class Backoff:
+    """The pauses between attempts, for `patience` seconds from the first failure."""
+
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
+        self._give_up = float("inf")
+        self._step = 0.05
+
+    def pause_after(self, error: PagewardenError) -> float | None:
+        """None if the call should not be repeated."""
+        now = time.monotonic()
+        self._give_up = min(self._give_up, now + self._patience)
+        pause = max(self._step * random.uniform(0.5, 1), error.retry_after or 0)
+        self._step = min(2 * self._step, 1)
+        return pause if error.code == "UNAVAILABLE" and now + pause <= self._give_up else None

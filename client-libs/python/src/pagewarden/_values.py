@@ -1,0 +1,55 @@
+"""Conversions between Python's values and the API's."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from google.protobuf.duration_pb2 import Duration
+
+from . import v1
+
+
+@dataclass(frozen=True)
+class Record:
+    """One record of a scan. `json` is upstream's own text, and `data` is that text parsed."""
+
+    id: str
+    version: str
+    json: str
+    replaces_earlier: bool = False
+
+    @cached_property
+    def data(self) -> Any:
+        return json.loads(self.json)
+
+
+def to_record(record: v1.ScanRecord) -> Record:
+    return Record(record.id, record.version, record.json, record.replaces_earlier)
+
+
+def to_text(value: object) -> str:
+    """Spells a parameter or an operand as the service reads it: `true`, not `True`."""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def to_query(source: str | v1.Query, params: Mapping[str, object] | None) -> v1.Query:
+    query = v1.Query()
+    query.CopyFrom(v1.Query(source=source) if isinstance(source, str) else source)
+    for name, value in (params or {}).items():
+        if value is not None:
+            query.params[name] = to_text(value)
+    return query
+
+
+def to_duration(seconds: float | None) -> Duration | None:
+    if seconds is None:
+        return None
+    duration = Duration()
+    duration.FromNanoseconds(round(seconds * 1e9))
+    return duration
+
+
+def to_seconds(duration: Duration) -> float:
+    return float(duration.ToNanoseconds() / 1e9)

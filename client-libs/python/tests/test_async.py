@@ -1,0 +1,321 @@
+"""The shared scenarios and more, against the real service. dev.sh derives the blocking form."""
+
+import asyncio
+import json
+import os
+import socket
+import unittest
+import uuid
+
+import jsonschema
+
+from pagewarden import AsyncClient, AsyncTools, Budget, PartialScanError, Query, errors, v1
+
+BIG = [2**53 + 1, 2**64 + 1, -(2**63) - 1]
+ALL = list(range(1, 26))
+
+
+def setting(name):
+    return os.environ[f"PAGEWARDEN_TEST_{name}"]
+
+
+def ids(records):
+    return [int(record.id) for record in records]
+
+
+async def drain(items):
+    return [item async for item in items]
+
+
+class Case(unittest.IsolatedAsyncioTestCase):
+    async def asyncSetUp(self):
+        self.client = self.connect()
+
+    def connect(self, caller="AGENT", **options):
+        defaults = {
+            "address": setting("ADDRESS"),
+            "token": setting(f"{caller}_TOKEN"),
+            "ca_file": setting("CA_FILE"),
+        }
+        client = AsyncClient(**(defaults | options))
+        self.addAsyncCleanup(client.close)
+        return client
+
+    async def one_page(self):
+        scan = await self.client.scan("projects", budget=Budget(max_pages=1))
+        self.assertEqual(ids(await drain(scan)), ALL[:10])
+        return scan
+
+
+class Scans(Case):
+    async def test_collect_all(self):
+        records = await self.client.collect_all("projects")
+        self.assertEqual(ids(records), ALL)
+        self.assertEqual(records[0].data, {"id": 1, "name": "project-1", "state": "active"})
+
+    async def test_budget_stop_is_partial(self):
+        with self.assertRaises(PartialScanError) as caught:
+            await self.client.collect_all("projects", budget=Budget(max_pages=2))
+        status = caught.exception.report.status
+        self.assertEqual(ids(caught.exception.records), ALL[:20])
+        self.assertEqual(status.completion, v1.COMPLETION_PARTIAL)
+        self.assertEqual(status.stop.reason, v1.STOP_REASON_PAGE_LIMIT_EXCEEDED)
+        self.assertEqual(str(caught.exception), status.claim)
+
+    async def test_complete_but_unproven_is_partial(self):
+        with self.assertRaises(PartialScanError) as caught:
+            await self.client.collect_all("unproven")
+        status = caught.exception.report.status
+        self.assertEqual(ids(caught.exception.records), ALL)
+        self.assertEqual(status.completion, v1.COMPLETION_COMPLETE)
+        self.assertEqual(status.consistency, v1.CONSISTENCY_UNPROVEN)
+        self.assertFalse(status.exhaustive)
+
+    async def test_iterate(self):
+        query = Query(source="projects", page_size=2)
+        scan = await self.client.scan(query, {"state": "archived"})
+        self.assertFalse(scan.status.exhaustive)
+        self.assertEqual(ids(await drain(scan)), [5, 10, 15, 20, 25])
+        self.assertTrue(scan.status.exhaustive)
+        self.assertEqual(await drain(scan), [])
+        self.assertFalse(query.params, "the caller's query was changed")
+
+    async def test_break_loses_nothing(self):
+        scan = await self.client.scan("projects")
+        async for record in scan:
+            if record.id == "3":
+                break
+        self.assertEqual(ids(await drain(scan)), ALL[3:])
+
+    async def test_report_and_journal(self):
+        scan = await self.client.scan("projects")
+        await drain(scan)
+        report = await scan.report()
+        self.assertEqual(report.status.progress.pages, 3)
+        self.assertTrue(report.status.exhaustive and report.status.claim and report.text)
+        self.assertEqual([entry.status for entry in await drain(scan.journal())], [200] * 3)
+
+    async def test_resume(self):
+        scan = await self.one_page()
+        budget = await scan.resume(Budget(max_pages=10), purpose="the rest")
+        self.assertEqual(budget.max_pages, 10)
+        self.assertEqual(ids(await drain(scan)), ALL[10:])
+        self.assertTrue(scan.status.exhaustive)
+
+    async def test_resume_inside_the_loop(self):
+        scan = await self.client.scan("projects", budget=Budget(max_pages=1))
+        seen = []
+        async for record in scan:
+            seen.append(record)
+            if record.id == "3":
+                await scan.resume(Budget(max_pages=10), purpose="the rest")
+        self.assertEqual(ids(seen), ALL)
+
+    async def test_open_scan(self):
+        report = await (await self.one_page()).report()
+        rest = self.connect().open_scan(report.scan_id, report.unread_ref)
+        await rest.resume(Budget(max_pages=10), purpose="the rest")
+        self.assertEqual(ids(await drain(rest)), ALL[10:])
+        self.assertEqual(ids(await drain(self.client.open_scan(report.scan_id))), ALL)
+        with self.assertRaises(errors.AccessDeniedError):
+            await drain(self.connect("APPROVER").open_scan(report.scan_id))
+
+    async def test_cancel(self):
+        scan = await self.client.scan("projects")
+        self.assertEqual((await scan.cancel()).stop.reason, v1.STOP_REASON_CANCELLED)
+        with self.assertRaises(errors.NotResumableError):
+            await scan.resume()
+
+    async def test_get_records_takes_any_number_of_ids(self):
+        scan = await self.one_page()
+        found = await scan.get_records(*map(str, range(150, 0, -1)))
+        self.assertEqual(sorted(ids(found.values())), ALL[:10])
+
+    async def test_large_integers(self):
+        records = await self.client.collect_all("numbers")
+        self.assertEqual(ids(records), BIG)
+        self.assertEqual([record.data["value"] for record in records], BIG)
+
+    async def test_lost_connection(self):
+        client = self.connect(address=setting("RELAY_ADDRESS"))
+        records = await client.collect_all("cut", {"key": uuid.uuid4().hex})
+        self.assertEqual(ids(records), ALL)
+        self.assertGreaterEqual(records[-1].data["cuts"], 1)
+
+    async def test_iteration_goes_on_after_an_error(self):
+        client = self.connect(address=setting("RELAY_ADDRESS"), patience=0)
+        scan = await client.scan("cut", {"key": uuid.uuid4().hex})
+        seen, failures = [], 0
+        while not scan.status.exhaustive and failures < 200:
+            try:
+                async for record in scan:
+                    seen.append(record)
+            except errors.UnavailableError:
+                failures += 1
+                await asyncio.sleep(0.05)
+        self.assertEqual(ids(seen), ALL)
+        self.assertGreater(failures, 0)
+
+    async def test_list(self):
+        started = []
+        for _ in range(2):
+            started.append((await self.client.scan("slow")).id)
+            # Start times are kept to the millisecond.
+            await asyncio.sleep(0.01)
+        listed = await drain(self.client.list_scans(source="slow", page_size=1))
+        self.assertEqual([scan.scan_id for scan in listed[:2]], started[::-1])
+
+    async def test_watch(self):
+        scan = await self.client.scan("slow", background=True)
+        self.assertTrue((await drain(scan.watch()))[-1].exhaustive)
+        with self.assertRaises(errors.ScanNotFoundError):
+            await drain(self.client.open_scan("0" * 24).watch())
+
+
+class Errors(Case):
+    async def test_typed_by_reason(self):
+        with self.assertRaises(errors.SourceNotFoundError):
+            await self.client.scan("missing")
+        with self.assertRaises(errors.SnapshotUnavailableError):
+            await self.client.scan(Query(source="unproven", min_evidence=v1.EVIDENCE_SNAPSHOT))
+        with self.assertRaises(errors.InvalidRequestError) as caught:
+            await self.client.scan("projects", {"state": "wrong"})
+        error = caught.exception
+        self.assertEqual((error.code, error.recovery), ("INVALID_ARGUMENT", "FIX_REQUEST"))
+        self.assertEqual((error.retryable, error.retry_after), (False, None))
+
+    async def test_retry_delay(self):
+        client = self.connect("LIMITED")
+        await drain(await client.scan("projects"))
+        with self.assertRaises(errors.QuotaExceededError) as caught:
+            await client.scan("projects")
+        self.assertGreater(caught.exception.retry_after, 0)
+        self.assertTrue(caught.exception.retryable)
+
+    async def test_bad_token(self):
+        with self.assertRaises(errors.UnauthenticatedError):
+            await self.connect(token="not-the-right-token").list_sources()
+
+    async def test_gives_up_on_a_closed_port(self):
+        with socket.socket() as unused:
+            unused.bind(("127.0.0.1", 0))
+            client = self.connect(address=f"127.0.0.1:{unused.getsockname()[1]}", patience=0.2)
+            with self.assertRaises(errors.UnavailableError):
+                await client.list_sources()
+
+
+class Worklists(Case):
+    async def sealed(self):
+        worklist = await (await self.one_page()).seal(uuid.uuid4().hex)
+        return worklist, self.connect("APPROVER").open_worklist(worklist.id)
+
+    async def test_work_through_with_approval(self):
+        acted = []
+
+        async def act(item):
+            acted.append(item)
+            return v1.OUTCOME_DONE
+
+        worklist, review = await self.sealed()
+        with self.assertRaises(errors.ApprovalRequiredError):
+            await worklist.work_through(act)
+        self.assertEqual((await review.approve("ten will do")).approved_by, "approver")
+        self.assertEqual((await worklist.work_through(act)).done, 10)
+        self.assertEqual((await worklist.work_through(act)).done, 10)
+        self.assertEqual(ids(acted), ALL[:10])
+
+    async def test_failed_action_falls_into_doubt(self):
+        async def act(item):
+            raise KeyError(item.id)
+
+        worklist, review = await self.sealed()
+        await review.approve("ten will do")
+        with self.assertRaises(KeyError):
+            await worklist.work_through(act, hold=0.1)
+        for _ in range(200):
+            if (await worklist.get()).counts.in_doubt:
+                break
+            await asyncio.sleep(0.05)
+        self.assertEqual(ids(await drain(worklist.items(v1.ITEM_STATE_IN_DOUBT))), [1])
+        item = await review.settle("1", outcome=v1.OUTCOME_FAILED, note="looked")
+        self.assertEqual(item.state, v1.ITEM_STATE_RECEIPTED)
+
+
+class ModelTools(Case):
+    async def call(self, name, max_bytes=20_000, **arguments):
+        tools = AsyncTools(self.client, max_bytes=max_bytes)
+        schemas = {tool["name"]: tool["input_schema"] for tool in tools.definitions}
+        jsonschema.validate(arguments, schemas[name])
+        result = json.loads(json.dumps(await tools.call(name, json.dumps(arguments))))
+        self.assertEqual(
+            next(iter(result)), "sources" if name == "list_sources" else "claim", result
+        )
+        return result
+
+    async def test_list_sources(self):
+        self.assertIn("projects", [s["name"] for s in (await self.call("list_sources"))["sources"]])
+
+    async def test_pages(self):
+        result = await self.call("start_scan", 300, source="projects")
+        records = result["records"]
+        self.assertLess(len(records), 10)
+        while "next_ref" in result:
+            result = await self.call("next_page", 300, ref=result["next_ref"])
+            records += result["records"]
+        self.assertEqual([record["id"] for record in records], ALL)
+        self.assertTrue(result["exhaustive"])
+
+    async def test_partial_then_resume(self):
+        first = await self.call("start_scan", source="projects", budget={"max_pages": 1})
+        self.assertEqual((first["exhaustive"], first["stop"]["resumable"]), (False, True))
+        scan_id = first["scan_id"]
+        self.assertIn("partial", (await self.call("report", scan_id=scan_id))["text"].lower())
+        rest = await self.call(
+            "resume_scan", scan_id=scan_id, budget={"max_pages": 5}, purpose="more"
+        )
+        self.assertEqual([record["id"] for record in first["records"] + rest["records"]], ALL)
+
+    async def test_count_by_state(self):
+        result = await self.call(
+            "start_scan",
+            source="projects",
+            where=[{"field": "id", "op": "OPERATOR_LE", "values": ["20"]}],
+            aggregates=[{"function": "AGGREGATE_FUNCTION_COUNT", "group_by": "state"}],
+            aggregates_only=True,
+        )
+        self.assertEqual(result["aggregates"][0]["groups"], {"active": 16, "archived": 4})
+
+    async def test_get_records(self):
+        scan_id = (await self.call("start_scan", source="numbers"))["scan_id"]
+        result = await self.call("get_records", 80, scan_id=scan_id, ids=[*map(str, BIG), "7"])
+        self.assertEqual(result["records"], [{"id": BIG[0], "value": BIG[0]}])
+        self.assertEqual(result["ids_to_ask_for_again"], [str(n) for n in BIG[1:]])
+        self.assertEqual(result["ids_not_kept_by_this_scan"], ["7"])
+
+    async def test_large_record_is_cut_visibly(self):
+        result = await self.call("start_scan", 20, source="projects")
+        self.assertEqual(list(result["records"][0]), ["cut", "id", "start"])
+
+    async def test_forgives_nulls_and_numbers(self):
+        where = [{"field": "id", "op": "OPERATOR_EQ", "values": [BIG[1]]}]
+        arguments = {"source": "numbers", "where": where, "budget": None}
+        result = await AsyncTools(self.client).call("start_scan", arguments)
+        self.assertEqual(result["records"], [{"id": BIG[1], "value": BIG[1]}])
+
+    async def test_mistakes_are_results(self):
+        tools = AsyncTools(self.client)
+        for name, arguments in [
+            ("read", {}),
+            ("next_page", {}),
+            ("next_page", "{"),
+            ("next_page", "[]"),
+            ("start_scan", {"source": "projects", "max_pages": 1}),
+            ("start_scan", {"source": "projects", "fields": "id"}),
+            ("start_scan", {"source": "projects", "budget": {"max_pages": 2**40}}),
+            ("start_scan", {"source": "projects", "budget": {"max_duration": "soon"}}),
+            ("start_scan", {"source": "projects", "where": [{"field": "id", "op": "=="}]}),
+        ]:
+            with self.subTest(name=name, arguments=arguments):
+                self.assertEqual((await tools.call(name, arguments))["error"], "INVALID_REQUEST")
+        missing = await tools.call("start_scan", {"source": "missing"})
+        self.assertEqual(missing["error"], "SOURCE_NOT_FOUND")

@@ -1,0 +1,93 @@
+"""What needs no service."""
+
+import os
+import pickle
+import unittest
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import grpc
+import jsonschema
+
+import pagewarden
+from pagewarden import errors, v1
+from pagewarden._status import to_error
+from pagewarden._transport import credentials_for
+
+
+def failure(code, message, details=b""):
+    return SimpleNamespace(
+        code=lambda: code,
+        details=lambda: message,
+        trailing_metadata=lambda: [("grpc-status-details-bin", details)],
+    )
+
+
+class Offline(unittest.TestCase):
+    def test_the_wheel_carries_types(self):
+        package = Path(pagewarden.__file__).parent
+        self.assertTrue((package / "py.typed").exists())
+        self.assertTrue((package / "v1/query_pb2.pyi").exists())
+
+    def test_every_reason_has_a_class(self):
+        for name in v1.ErrorReason.keys()[1:]:
+            reason = name.removeprefix("ERROR_REASON_")
+            error = to_error(failure(grpc.StatusCode.UNKNOWN, f"{reason}: why"))
+            self.assertEqual(type(error).reason, reason)
+
+    def test_broken_details_are_ignored(self):
+        error = to_error(failure(grpc.StatusCode.UNAVAILABLE, "from a proxy", b"\x1a\xff"))
+        self.assertIs(type(error), errors.UnavailableError)
+
+    def test_errors_cross_processes(self):
+        error = pickle.loads(pickle.dumps(to_error(failure(grpc.StatusCode.INTERNAL, "why"))))
+        self.assertEqual((error.code, str(error)), ("INTERNAL", "why"))
+        partial = errors.PartialScanError(v1.ScanReport(), [pagewarden.Record("1", "", "{}")])
+        self.assertEqual(pickle.loads(pickle.dumps(partial)).records, partial.records)
+
+    @mock.patch.dict(os.environ, clear=True)
+    def test_only_loopback_is_plain_by_default(self):
+        def is_plain(address, tls=None):
+            return credentials_for(address, tls, None, None, None) is None
+
+        for address in ("localhost:1", "127.0.0.1:1", "[::1]:1"):
+            self.assertTrue(is_plain(address))
+            self.assertFalse(is_plain(address, tls=True))
+        for address in ("localhost.invalid:1", "127.0.0.1.invalid:1", "192.0.2.1:1"):
+            self.assertFalse(is_plain(address))
+            self.assertTrue(is_plain(address, tls=False))
+
+    def test_tool_schemas_are_valid(self):
+        for tool in pagewarden.Tools(pagewarden.Client()).definitions:
+            jsonschema.Draft202012Validator.check_schema(tool["input_schema"])
+
+    def test_collect_all_refuses_a_query_without_records(self):
+        with self.assertRaises(ValueError):
+            pagewarden.Client().collect_all(v1.Query(source="projects", aggregates_only=True))
+
+    def test_collect_all_keeps_the_newest_version(self):
+        records = [{"id": "a"}, {"id": "b"}, {"id": "a", "version": "2", "replaces_earlier": True}]
+        replies = [
+            v1.StartScanResponse(next_ref="first"),
+            v1.NextPageResponse(records=records, status={"exhaustive": True}),
+        ]
+        client = pagewarden.Client()
+        client.connection = mock.Mock(**{"call.side_effect": replies})
+        found = [(record.id, record.version) for record in client.collect_all("projects")]
+        self.assertEqual(found, [("a", "2"), ("b", "")])
+
+    def test_blocked_worklist(self):
+        def claim(seconds):
+            return v1.ClaimItemsResponse(
+                counts={"waiting": 1}, obstacle="rate limited", retry_after={"seconds": seconds}
+            )
+
+        connection = mock.Mock(**{"call.side_effect": [claim(2), claim(3600)]})
+        with (
+            mock.patch("time.sleep") as sleep,
+            self.assertRaises(errors.WorklistBlockedError) as caught,
+        ):
+            pagewarden.Worklist(connection, "id").work_through(self.fail)
+        sleep.assert_called_once_with(2)
+        self.assertEqual(caught.exception.retry_after, 3600)
