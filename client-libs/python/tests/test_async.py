@@ -309,6 +309,7 @@ class ModelTools(Case):
             ("next_page", {}),
             ("next_page", "{"),
             ("next_page", "[]"),
+            ("next_page", {"ref": "\ud800"}),
             ("start_scan", {"source": "projects", "max_pages": 1}),
             ("start_scan", {"source": "projects", "fields": "id"}),
             ("start_scan", {"source": "projects", "budget": {"max_pages": 2**40}}),

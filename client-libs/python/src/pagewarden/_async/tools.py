@@ -49,10 +49,12 @@ class AsyncTools:
         return await self._read_scan(scan.scan_id, scan.next_ref, bool(request.query.aggregates))
 
     async def _next_page(self, arguments: Json) -> Json:
-        return _tool_json.page_result(await self._read(arguments["ref"]), "", self._max_bytes)
+        ref = parse(arguments, v1.NextPageRequest()).ref
+        return _tool_json.page_result(await self._read(ref), "", self._max_bytes)
 
     async def _report(self, arguments: Json) -> Json:
-        return _tool_json.report_result(await self._client.open_scan(arguments["scan_id"]).report())
+        scan_id = parse(arguments, v1.ReportRequest()).scan_id
+        return _tool_json.report_result(await self._client.open_scan(scan_id).report())
 
     async def _resume_scan(self, arguments: Json) -> Json:
         request = parse(arguments, v1.ResumeScanRequest())
