@@ -1,0 +1,189 @@
+package pagewarden
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "pagewarden/pagewardenv1"
+)
+
+// Record is one record of a scan.
+type Record struct{ *pb.ScanRecord }
+
+// Decode unmarshals the record's JSON into v. A number that lands in an `any` becomes a
+// json.Number, since a float64 would round a large integer.
+func (r Record) Decode(v any) error {
+	decoder := json.NewDecoder(strings.NewReader(r.Json))
+	decoder.UseNumber()
+	return decoder.Decode(v)
+}
+
+// Limit returns a pointer to value, for a field of a Budget.
+func Limit[T int32 | int64 | float64](value T) *T { return &value }
+
+// Scan reads a scan's records in the manner of bufio.Scanner, and is for one goroutine.
+type Scan struct {
+	ID string
+
+	client    *Client
+	ref       string
+	resumeRef string
+	waiting   []*pb.ScanRecord
+	record    Record
+	status    *pb.ScanStatus
+	err       error
+}
+
+// Scan starts a scan.
+func (c *Client) Scan(ctx context.Context, request *pb.StartScanRequest) (*Scan, error) {
+	reply, err := c.StartScan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return &Scan{ID: reply.ScanId, client: c, ref: reply.NextRef}, nil
+}
+
+// Open reads a scan that the caller started earlier, from its first record.
+func (c *Client) Open(ctx context.Context, scanID string) (*Scan, error) {
+	scan := &Scan{ID: scanID, client: c}
+	report, err := scan.Report(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if report.FirstRef == "" {
+		return nil, errors.New("pagewarden: only the owner of a scan can read its records")
+	}
+	scan.ref = report.FirstRef
+	return scan, nil
+}
+
+// CollectAll returns every record that the query keeps, or a *PartialScanError unless the scan is
+// exhaustive.
+func (c *Client) CollectAll(ctx context.Context, request *pb.StartScanRequest) ([]Record, error) {
+	scan, err := c.Scan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var records []Record
+	for scan.Next(ctx) {
+		records = append(records, scan.Record())
+	}
+	if scan.Err() != nil {
+		return nil, scan.Err()
+	}
+	if scan.Status().GetExhaustive() {
+		return records, nil
+	}
+	report, err := scan.Report(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return nil, &PartialScanError{Report: report, Records: records, Scan: scan}
+}
+
+// Next moves to the next record. It returns false when a call fails, after which it can be called
+// again, or when the scan has stopped: Status then says whether the records were all there are.
+func (s *Scan) Next(ctx context.Context) bool {
+	s.err = nil
+	for len(s.waiting) == 0 {
+		if s.ref == "" {
+			return false
+		}
+		page, err := s.client.NextPage(ctx, &pb.NextPageRequest{Ref: s.ref})
+		if err != nil {
+			s.err = err
+			return false
+		}
+		s.waiting, s.ref, s.resumeRef, s.status = page.Records, page.NextRef, page.ResumeRef, page.Status
+	}
+	s.record, s.waiting = Record{s.waiting[0]}, s.waiting[1:]
+	return true
+}
+
+// Record returns the record that Next moved to.
+func (s *Scan) Record() Record { return s.record }
+
+// Err returns the failure of the last Next, if any.
+func (s *Scan) Err() error { return s.err }
+
+// Status is as of the last reply that Next read, and nil before the first and after Resume.
+func (s *Scan) Status() *pb.ScanStatus { return s.status }
+
+// Report states what was asked, what was seen and what was not inspected.
+func (s *Scan) Report(ctx context.Context) (*pb.ScanReport, error) {
+	reply, err := s.client.Report(ctx, &pb.ReportRequest{ScanId: s.ID})
+	return reply.GetReport(), err
+}
+
+// Resume continues a scan whose stop is resumable, and Next goes on where it left off. The budget
+// may be nil and holds new totals; raising one needs a purpose.
+func (s *Scan) Resume(ctx context.Context, budget *pb.Budget, purpose string) error {
+	request := &pb.ResumeScanRequest{ScanId: s.ID, Budget: budget, Purpose: purpose}
+	if _, err := s.client.ResumeScan(ctx, request); err != nil {
+		return err
+	}
+	if s.ref == "" {
+		s.ref = s.resumeRef
+	}
+	s.status = nil
+	return nil
+}
+
+// Cancel stops the scan for good. What it collected stays readable.
+func (s *Scan) Cancel(ctx context.Context) (*pb.ScanStatus, error) {
+	reply, err := s.client.CancelScan(ctx, &pb.CancelScanRequest{ScanId: s.ID})
+	return reply.GetStatus(), err
+}
+
+// Watch calls visit with a scan's status now and after each change, until the scan stops or visit
+// fails. It reconnects after Unavailable, so a status may come twice.
+func (c *Client) Watch(ctx context.Context, scanID string, visit func(*pb.ScanStatus) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	retry := retrier{patience: c.options.Patience}
+	for {
+		stream, err := c.WatchScan(ctx, &pb.WatchScanRequest{ScanId: scanID})
+		for err == nil {
+			var reply *pb.WatchScanResponse
+			if reply, err = stream.Recv(); err == nil {
+				retry = retrier{patience: c.options.Patience}
+				if err := visit(reply.Status); err != nil {
+					return err
+				}
+			}
+		}
+		if err == io.EOF {
+			return nil
+		}
+		if !retry.again(ctx, err) {
+			return typed(ctx, err)
+		}
+	}
+}
+
+// EachScan calls visit with each scan that meets the filter, which may be nil, newest first, until
+// visit fails.
+func (c *Client) EachScan(ctx context.Context, filter *pb.ListScansRequest, visit func(*pb.ScanSummary) error) error {
+	request := &pb.ListScansRequest{}
+	proto.Merge(request, filter)
+	for {
+		page, err := c.ListScans(ctx, request)
+		if err != nil {
+			return err
+		}
+		for _, scan := range page.Scans {
+			if err := visit(scan); err != nil {
+				return err
+			}
+		}
+		if page.NextPageToken == "" {
+			return nil
+		}
+		request.PageToken = page.NextPageToken
+	}
+}
