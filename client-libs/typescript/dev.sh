@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Regenerates, lints or tests the TypeScript client. The tests need the service's binary in
+# PAGEWARDEN.
+set -euo pipefail
+[ -z "${PAGEWARDEN:-}" ] || PAGEWARDEN=$(realpath "$PAGEWARDEN")
+cd "$(dirname "${BASH_SOURCE[0]}")"
+here=$PWD
+root=$(realpath ../..)
+export PATH="$here/node_modules/.bin:$PATH"
+export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
+
+install() {
+  cmp -s package-lock.json node_modules/.installed && return
+  npm ci --ignore-scripts
+  cp package-lock.json node_modules/.installed
+}
+
+# Installs the tarball in a project outside the checkout, and goes there. Compiling the tests and
+# the README's example in it checks the types that the package ships.
+enter_consumer() {
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  npm pack --pack-destination "$work" >/dev/null
+  cp test/*.ts "$work"
+  # shellcheck disable=SC2016 # The backticks are Markdown's.
+  sed -n '/^```ts$/,/^```$/{/^```/!p}' README.md >"$work/example.ts"
+  # The lock pins the dependencies, so that a new release cannot break an old commit's tests.
+  cp package-lock.json "$work"
+  cd "$work"
+  echo '{"private": true, "type": "module"}' >package.json
+  npm install --prefer-offline --ignore-scripts ./pagewarden-*.tgz
+  tsc --strict --skipLibCheck --target es2022 --module nodenext \
+    --typeRoots "$here/node_modules/@types" --types node ./*.ts
+}
+
+case ${1:-} in
+  generate)
+    install
+    rm -rf src/gen
+    mkdir src/gen
+    protoc -I "$root/proto" --es_out=src/gen --es_opt=target=ts,import_extension=js \
+      "$root"/proto/pagewarden/v1/*.proto
+    ;;
+  lint)
+    install
+    if grep -n -m 3 '"resolved"' package-lock.json; then
+      echo 'package-lock.json must not name a registry.' >&2
+      exit 1
+    fi
+    prettier --check .
+    tsc --strict -p test
+    eslint --max-warnings 0 .
+    ;;
+  test)
+    install
+    enter_consumer
+    /usr/bin/python3 -B "$root/tests/clients/with_service.py" timeout 240 node --test ./*.test.js
+    ;;
+  *) echo "usage: $0 generate | lint | test" >&2; exit 2 ;;
+esac

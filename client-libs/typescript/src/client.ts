@@ -1,0 +1,148 @@
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { type Client as Rpcs, createClient } from "@connectrpc/connect";
+
+import { Connection, type Options, sleep } from "./connection.js";
+import { BlockedError, milliseconds } from "./errors.js";
+import type { ScanStatus } from "./gen/pagewarden/v1/report_pb.js";
+import {
+  ListScansRequestSchema,
+  ScanService,
+  type ScanSummary,
+  type StartScanRequestSchema,
+} from "./gen/pagewarden/v1/scan_service_pb.js";
+import {
+  type ClaimItemsRequestSchema,
+  type Item,
+  type ItemCounts,
+  type Outcome,
+  WorklistService,
+} from "./gen/pagewarden/v1/worklist_service_pb.js";
+import type { Json } from "./json.js";
+import { type Cancellable, type DataRecord, PartialScanError, present, Scan } from "./scan.js";
+
+/** What became of an item. */
+export interface Receipt {
+  outcome: Outcome;
+  note?: string;
+}
+
+export class Client {
+  /** The RPCs. But for the raw watchScan, each is repeated if safe, and throws PagewardenError. */
+  readonly scans: Rpcs<typeof ScanService>;
+  readonly worklists: Rpcs<typeof WorklistService>;
+  readonly #connection: Connection;
+
+  /** Connects to "host:port" on the first call. An idle client does not keep Node running. */
+  constructor(address: string, options: Options = {}) {
+    this.#connection = new Connection(address, options);
+    this.scans = createClient(ScanService, this.#connection.transport);
+    this.worklists = createClient(WorklistService, this.#connection.transport);
+  }
+
+  /** Starts a scan. */
+  async scan<T = Json>(
+    request: MessageInitShape<typeof StartScanRequestSchema>,
+    options: Cancellable = {},
+  ): Promise<Scan<T>> {
+    const { scanId, nextRef } = await this.scans.startScan(request, options);
+    return new Scan(scanId, nextRef, this.scans, options);
+  }
+
+  /** Reads a scan that the caller started earlier, from its first record. */
+  async open<T = Json>(scanId: string, options: Cancellable = {}): Promise<Scan<T>> {
+    const { report } = await this.scans.report({ scanId }, options);
+    if (!report?.firstRef) throw new Error("Only the owner of a scan can read its records.");
+    return new Scan(scanId, report.firstRef, this.scans, options);
+  }
+
+  /** Every record that the query keeps. Throws PartialScanError unless the scan is exhaustive. */
+  async collectAll<T = Json>(
+    request: MessageInitShape<typeof StartScanRequestSchema>,
+    options: Cancellable = {},
+  ): Promise<DataRecord<T>[]> {
+    const scan = await this.scan<T>(request, options);
+    const records = [];
+    for await (const record of scan) records.push(record);
+    if (!scan.status?.exhaustive) throw new PartialScanError(await scan.report(), records, scan);
+    return records;
+  }
+
+  /** The scans that meet the filter, newest first. */
+  async *list(
+    filter: MessageInitShape<typeof ListScansRequestSchema> = {},
+    options: Cancellable = {},
+  ): AsyncGenerator<ScanSummary, void> {
+    const request = { ...create(ListScansRequestSchema, filter) };
+    do {
+      const page = await this.scans.listScans(request, options);
+      yield* page.scans;
+      request.pageToken = page.nextPageToken;
+    } while (request.pageToken);
+  }
+
+  /**
+   * A scan's status now and after each change, until it stops. Reconnects after UNAVAILABLE, so a
+   * status may come twice.
+   */
+  async *watch(scanId: string, { signal }: Cancellable = {}): AsyncGenerator<ScanStatus, void> {
+    signal?.throwIfAborted();
+    // Connect leaves a stream open when its loop is left early.
+    const stream = new AbortController();
+    const end = () => {
+      stream.abort();
+    };
+    signal?.addEventListener("abort", end);
+    try {
+      for (let pause = this.#connection.retrier(signal); ;) {
+        try {
+          for await (const reply of this.scans.watchScan({ scanId }, { signal: stream.signal })) {
+            pause = this.#connection.retrier(signal);
+            yield present(reply.status);
+          }
+          return;
+        } catch (error) {
+          await pause(error);
+        }
+      }
+    } finally {
+      signal?.removeEventListener("abort", end);
+      end();
+    }
+  }
+
+  /**
+   * Claims items, calls `act` on each and files its receipt, until none is waiting. If `act`
+   * throws, so does this, and the items claimed but not receipted are left to fall into doubt.
+   * Waits out an obstacle of up to a minute, and throws BlockedError for any other.
+   */
+  async workThrough(
+    request: MessageInitShape<typeof ClaimItemsRequestSchema>,
+    act: (item: Item) => Receipt | Promise<Receipt>,
+    options: Cancellable = {},
+  ): Promise<ItemCounts> {
+    const { worklistId } = request;
+    for (;;) {
+      const claim = await this.worklists.claimItems(request, options);
+      if (claim.items.length === 0) {
+        if (!claim.counts?.waiting) return present(claim.counts);
+        const waitMs = milliseconds(claim.retryAfter);
+        if (claim.obstacle && (waitMs === 0 || waitMs > 60_000)) {
+          throw new BlockedError(claim.obstacle, waitMs);
+        }
+        await sleep(waitMs, options.signal);
+      }
+      for (const item of claim.items) {
+        options.signal?.throwIfAborted();
+        const { id, claimToken } = item;
+        const { outcome, note } = await act(item);
+        // Without the signal: an action that has happened must get its receipt.
+        await this.worklists.fileReceipt({ worklistId, id, claimToken, outcome, note });
+      }
+    }
+  }
+
+  /** Ends the connection, and every call with CANCELED. Scans live on in the service. */
+  close(): void {
+    this.#connection.close();
+  }
+}

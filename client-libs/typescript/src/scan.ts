@@ -1,0 +1,100 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Client } from "@connectrpc/connect";
+
+import type { BudgetSchema } from "./gen/pagewarden/v1/query_pb.js";
+import type { ScanReport, ScanStatus } from "./gen/pagewarden/v1/report_pb.js";
+import type { ScanRecord, ScanService } from "./gen/pagewarden/v1/scan_service_pb.js";
+import { type Json, parseJson } from "./json.js";
+
+export interface Cancellable {
+  /** Ends the call, which then rejects with the signal's reason. The scan lives on. */
+  signal?: AbortSignal;
+}
+
+/** A record with its JSON parsed. `T` is the caller's word for its shape, and is not checked. */
+export interface DataRecord<T = Json> extends ScanRecord {
+  data: T;
+}
+
+/** collectAll's refusal to pass a part off as the whole. */
+export class PartialScanError<T = Json> extends Error {
+  override readonly name = "PartialScanError";
+
+  constructor(
+    readonly report: ScanReport,
+    readonly records: DataRecord<T>[],
+    /** Stands after `records`, ready to be resumed. */
+    readonly scan: Scan<T>,
+  ) {
+    super(report.status?.claim);
+  }
+}
+
+/**
+ * Yields a scan's records until it stops; `status` then says whether they were all there are.
+ * A second loop goes on where the first one ended. Run one at a time.
+ */
+export class Scan<T = Json> implements AsyncIterable<DataRecord<T>> {
+  readonly #scans: Client<typeof ScanService>;
+  readonly #options: Cancellable;
+  #ref: string;
+  #resumeRef = "";
+  #waiting: ScanRecord[] = [];
+  #status?: ScanStatus;
+
+  constructor(
+    readonly id: string,
+    ref: string,
+    scans: Client<typeof ScanService>,
+    options: Cancellable,
+  ) {
+    this.#ref = ref;
+    this.#scans = scans;
+    this.#options = options;
+  }
+
+  /** As of the last reply read. Undefined before the first, and after `resume`. */
+  get status(): ScanStatus | undefined {
+    return this.#status;
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<DataRecord<T>, void> {
+    for (;;) {
+      const record = this.#waiting.shift();
+      if (record) {
+        yield { ...record, data: parseJson(record.json) as T };
+      } else if (this.#ref) {
+        const page = await this.#scans.nextPage({ ref: this.#ref }, this.#options);
+        this.#waiting = page.records;
+        this.#ref = page.nextRef;
+        this.#resumeRef = page.resumeRef;
+        this.#status = page.status;
+      } else {
+        return;
+      }
+    }
+  }
+
+  /** States what was asked, what was seen and what was not inspected. */
+  async report(): Promise<ScanReport> {
+    return present((await this.#scans.report({ scanId: this.id }, this.#options)).report);
+  }
+
+  /** Continues after a resumable stop. The budget holds new totals; raising one needs a purpose. */
+  async resume(budget?: MessageInitShape<typeof BudgetSchema>, purpose = ""): Promise<void> {
+    await this.#scans.resumeScan({ scanId: this.id, budget, purpose }, this.#options);
+    this.#ref ||= this.#resumeRef;
+    this.#status = undefined;
+  }
+
+  /** Stops the scan for good, even after its signal has fired. What it collected stays readable. */
+  async cancel(): Promise<ScanStatus> {
+    return present((await this.#scans.cancelScan({ scanId: this.id })).status);
+  }
+}
+
+/** For a message field that the service always sets. */
+export function present<T>(field: T | undefined): T {
+  if (field === undefined) throw new Error("The service's reply is incomplete.");
+  return field;
+}

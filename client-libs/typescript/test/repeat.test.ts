@@ -1,0 +1,126 @@
+// What the real service cannot be made to do on demand, against a scripted one.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http2";
+import type { AddressInfo } from "node:net";
+import { test } from "node:test";
+
+import { ConnectError, type ServiceImpl } from "@connectrpc/connect";
+import { connectNodeAdapter } from "@connectrpc/connect-node";
+import {
+  BlockedError,
+  Client,
+  Code,
+  type Options,
+  Outcome,
+  ScanService,
+  WorklistService,
+} from "pagewarden";
+
+import { all, failure } from "./support.js";
+
+type Script = Partial<ServiceImpl<typeof ScanService> & ServiceImpl<typeof WorklistService>>;
+
+async function scripted(script: Script, options?: Options): Promise<Client> {
+  const server = createServer(
+    connectNodeAdapter({
+      routes: (router) => router.service(ScanService, script).service(WorklistService, script),
+    }),
+  );
+  server.on("session", (session) => {
+    session.unref();
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return new Client(`127.0.0.1:${String((server.address() as AddressInfo).port)}`, options);
+}
+
+function down(): never {
+  throw new ConnectError("down", Code.Unavailable);
+}
+
+test("claimItems and settleItem are not repeated", async () => {
+  let calls = 0;
+  const counting = () => (calls++, down());
+  const { worklists } = await scripted({ claimItems: counting, settleItem: counting });
+  await assert.rejects(worklists.claimItems({}), { code: Code.Unavailable });
+  await assert.rejects(worklists.settleItem({}), { code: Code.Unavailable });
+  assert.equal(calls, 2);
+});
+
+test("startScan is repeated with one request id", async () => {
+  const ids: string[] = [];
+  const client = await scripted({
+    startScan: ({ requestId }) => (ids.push(requestId) < 2 ? down() : {}),
+  });
+  await client.scan({});
+  assert.ok(ids[0]);
+  assert.deepEqual(ids, [ids[0], ids[0]]);
+});
+
+test("patience runs out", async () => {
+  const client = await scripted({ startScan: down }, { patienceMs: 100 });
+  await assert.rejects(client.scan({}), { code: Code.Unavailable, retryable: true });
+});
+
+test("a signal or close ends the repeating", async () => {
+  const client = await scripted({ startScan: down }, { patienceMs: Infinity });
+  const signal = AbortSignal.timeout(100);
+  await assert.rejects(client.scan({}, { signal }), { name: "TimeoutError" });
+  const starting = client.scan({});
+  client.close();
+  await assert.rejects(starting, { code: Code.Canceled });
+});
+
+test("a caller's mistake is not taken for an outage", async () => {
+  assert.throws(() => new Client("https://localhost:1"), /host:port/);
+  assert.throws(() => new Client("localhost:1", { token: "a\nb" }), /printable/);
+  const client = await scripted({}, { patienceMs: Infinity });
+  await assert.rejects(client.scan({ budget: { maxPages: 1.5 } }), /int32/);
+});
+
+test("a watch reconnects, and ends its stream when its loop is left", async () => {
+  let calls = 0;
+  let ended: Promise<unknown> | undefined;
+  const client = await scripted({
+    async *watchScan(_, { signal }) {
+      const call = ++calls;
+      if (call === 3) ended = once(signal, "abort");
+      yield { status: { claim: String(call) } };
+      if (call === 1) down();
+      await ended;
+    },
+  });
+  const claims = (await all(client.watch("scan"))).map((status) => status.claim);
+  assert.deepEqual(claims, ["1", "2"]);
+
+  // Nothing else keeps Node running while the server learns of the end.
+  const running = setTimeout(() => undefined, 60_000);
+  for await (const status of client.watch("scan")) if (status.claim) break;
+  await ended;
+  clearTimeout(running);
+});
+
+test("a short obstacle is waited out, and a long one is not", async () => {
+  const waits = [{ nanos: 1_000_000 }, { seconds: 3600n }];
+  const client = await scripted({
+    claimItems: () => ({ counts: { waiting: 1 }, obstacle: "quota", retryAfter: waits.shift() }),
+  });
+  const error = await failure(client.workThrough({}, down), BlockedError);
+  assert.equal(error.retryAfterMs, 3_600_000);
+});
+
+test("an action gets a receipt despite a signal, and none if it throws", async () => {
+  const receipts: string[] = [];
+  const client = await scripted({
+    claimItems: () => ({ items: [{ id: "1" }, { id: "2" }] }),
+    fileReceipt: ({ id }) => (receipts.push(id), {}),
+  });
+  await assert.rejects(client.workThrough({}, down), /down/);
+  const stop = new AbortController();
+  const act = () => {
+    stop.abort();
+    return { outcome: Outcome.DONE };
+  };
+  await assert.rejects(client.workThrough({}, act, stop), { name: "AbortError" });
+  assert.deepEqual(receipts, ["1"]);
+});

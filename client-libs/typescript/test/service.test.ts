@@ -1,0 +1,187 @@
+// The scenarios that every client library passes, against the real service. Run them with dev.sh.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import {
+  Client,
+  Code,
+  Completion,
+  Consistency,
+  ErrorReason,
+  Evidence,
+  type Item,
+  Outcome,
+  PagewardenError,
+  PartialScanError,
+  Recovery,
+  StopReason,
+} from "pagewarden";
+
+import { all, failure } from "./support.js";
+
+const setting = (name: string) =>
+  process.env[`PAGEWARDEN_TEST_${name}`] ?? assert.fail("Run these tests with dev.sh.");
+const connect = (token: string, address = setting("ADDRESS")) =>
+  new Client(address, { token, tls: { ca: readFileSync(setting("CA_FILE")) } });
+const ids = (records: { id: string }[]) => records.map((record) => Number(record.id));
+const span = (first: number, last: number) =>
+  Array.from({ length: last - first + 1 }, (_, i) => first + i);
+
+const client = connect(setting("AGENT_TOKEN"));
+const query = { source: "projects" };
+
+test("collect all", async () => {
+  const records = await client.collectAll<{ name: string }>({ query });
+  assert.deepEqual(ids(records), span(1, 25));
+  assert.equal(records[0]?.data.name, "project-1");
+});
+
+test("budget stop", async () => {
+  const collecting = client.collectAll({ query, budget: { maxPages: 2 } });
+  const { records, report, scan } = await failure(collecting, PartialScanError);
+  assert.deepEqual(ids(records), span(1, 20));
+  assert.equal(report.status?.completion, Completion.PARTIAL);
+  assert.equal(report.status.stop?.reason, StopReason.PAGE_LIMIT_EXCEEDED);
+
+  await scan.resume({ maxPages: 3 }, "the rest");
+  assert.deepEqual(ids(await all(scan)), span(21, 25));
+});
+
+test("unproven", async () => {
+  const collecting = client.collectAll({ query: { source: "unproven" } });
+  const { records, report } = await failure(collecting, PartialScanError);
+  assert.equal(records.length, 25);
+  assert.equal(report.status?.completion, Completion.COMPLETE);
+  assert.equal(report.status.consistency, Consistency.UNPROVEN);
+  assert.equal(report.status.exhaustive, false);
+});
+
+test("iterate", async () => {
+  const scan = await client.scan({ query: { ...query, params: { state: "archived" } } });
+  assert.deepEqual(ids(await all(scan)), [5, 10, 15, 20, 25]);
+  assert.ok(scan.status?.exhaustive);
+});
+
+test("a second loop goes on where the first was left", async () => {
+  const scan = await client.scan({ query });
+  for await (const record of scan) if (record.id === "3") break;
+  assert.deepEqual(ids(await all(scan)), span(4, 25));
+});
+
+test("report", async () => {
+  const scan = await client.scan({ query });
+  await all(scan);
+  const { status, text } = await scan.report();
+  assert.equal(status?.progress?.pages, 3);
+  assert.ok(status.exhaustive && status.claim && text);
+});
+
+test("resume and open", async () => {
+  const scan = await client.scan({ query, budget: { maxPages: 1 } });
+  assert.deepEqual(ids(await all(scan)), span(1, 10));
+  await scan.resume({ maxPages: 10 }, "the rest");
+  assert.deepEqual(ids(await all(scan)), span(11, 25));
+  assert.deepEqual(ids(await all(await client.open(scan.id))), span(1, 25));
+});
+
+test("cancel", async () => {
+  const scan = await client.scan({ query });
+  assert.equal((await scan.cancel()).stop?.reason, StopReason.CANCELLED);
+  await assert.rejects(scan.resume(), { reason: ErrorReason.NOT_RESUMABLE });
+});
+
+test("typed errors", async () => {
+  for (const [reason, wrong] of [
+    [ErrorReason.SOURCE_NOT_FOUND, { source: "missing" }],
+    [ErrorReason.INVALID_REQUEST, { ...query, params: { state: "wrong" } }],
+    [ErrorReason.SNAPSHOT_UNAVAILABLE, { source: "unproven", minEvidence: Evidence.SNAPSHOT }],
+  ] as const) {
+    await assert.rejects(client.scan({ query: wrong }), { reason, retryable: false });
+  }
+  await assert.rejects(client.scan({}), { code: Code.InvalidArgument });
+});
+
+test("retry delay", async () => {
+  const limited = connect(setting("LIMITED_TOKEN"));
+  await all(await limited.scan({ query }));
+  const error = await failure(limited.scan({ query }), PagewardenError);
+  assert.equal(error.reason, ErrorReason.QUOTA_EXCEEDED);
+  assert.equal(error.recovery, Recovery.RETRY_LATER);
+  assert.ok(error.retryable && error.retryAfterMs);
+});
+
+test("bad token", async () => {
+  await assert.rejects(connect("wrong").scan({ query }), {
+    reason: ErrorReason.UNAUTHENTICATED,
+    code: Code.Unauthenticated,
+  });
+});
+
+test("untrusted certificate", async () => {
+  const wary = new Client(setting("ADDRESS"), { tls: true, patienceMs: 0 });
+  await assert.rejects(wary.scan({ query }), { code: Code.Unavailable, message: /certificate/ });
+});
+
+test("large integers", async () => {
+  const records = await client.collectAll({ query: { source: "numbers" } });
+  assert.deepEqual(
+    records.map(({ id, data }) => [id, data]),
+    [9007199254740993n, 18446744073709551617n, -9223372036854775809n].map((n) => [
+      String(n),
+      { id: n, value: n },
+    ]),
+  );
+});
+
+test("lost connection", async () => {
+  const relayed = connect(setting("AGENT_TOKEN"), setting("RELAY_ADDRESS"));
+  const records = await relayed.collectAll<{ cuts?: number }>({
+    query: { source: "cut", params: { key: "typescript" } },
+  });
+  assert.deepEqual(ids(records), span(1, 25));
+  assert.ok(records.at(-1)?.data.cuts);
+});
+
+test("worklist", async () => {
+  const scan = await client.scan({ query, budget: { maxPages: 1 } });
+  await all(scan);
+  const { worklist } = await client.worklists.sealWorklist({ scanId: scan.id, job: "typescript" });
+  const worklistId = worklist?.worklistId;
+  const acted: Item[] = [];
+  const work = () =>
+    client.workThrough({ worklistId, maxItems: 3 }, (item) => {
+      acted.push(item);
+      return { outcome: Outcome.DONE, note: "archived" };
+    });
+
+  await assert.rejects(work(), { reason: ErrorReason.APPROVAL_REQUIRED });
+  await connect(setting("APPROVER_TOKEN")).worklists.approveWorklist({ worklistId, note: "ok" });
+  assert.equal((await work()).done, 10);
+  assert.deepEqual(ids(acted), span(1, 10));
+  assert.equal((await client.worklists.listItems({ worklistId })).items[0]?.note, "archived");
+});
+
+test("list", async () => {
+  const request = { query };
+  const older = await client.scan(request);
+  const newer = await client.scan(request);
+  const [first, second] = await all(client.list({ pageSize: 1 }));
+  assert.deepEqual([first?.scanId, second?.scanId], [newer.id, older.id]);
+});
+
+test("watch", async () => {
+  const scan = await client.scan({ query: { source: "slow" }, background: true });
+  assert.ok((await all(client.watch(scan.id))).at(-1)?.exhaustive);
+});
+
+test("the README's example", () => {
+  const env = {
+    PAGEWARDEN_ADDRESS: setting("ADDRESS"),
+    PAGEWARDEN_TOKEN: setting("AGENT_TOKEN"),
+    NODE_EXTRA_CA_CERTS: setting("CA_FILE"),
+  };
+  const output = execFileSync(process.execPath, ["example.js"], { env, encoding: "utf8" });
+  assert.equal(output, "20 active projects\n");
+});
