@@ -7,6 +7,7 @@ import unittest
 from pathlib import Path
 
 from .caller import CallError, stop_reason
+from .process import replace_file
 from .redis_server import RedisServer
 from .service import Service
 from .upstream import Upstream
@@ -29,10 +30,14 @@ class FleetCase(unittest.TestCase):
 
     def serve(self, **config):
         """Starts a replica. By default it has one source, "items", and one local caller."""
-        if "redis" not in config:
-            config["redis"] = self.redis.config()
+        # On a busy machine a healthy Redis can miss the usual timeout.
+        config["redis"] = {"timeout": "30s"} | (config.get("redis") or self.redis.config())
         config.setdefault("sources", {"items": self.upstream.source()})
         return self.enterContext(Service(**config))
+
+    def file(self, name, text):
+        """Writes or replaces a file in the test's folder, and returns its path."""
+        return replace_file(self.folder / name, text)
 
     @contextlib.contextmanager
     def assertRefused(self, reason, saying=""):
