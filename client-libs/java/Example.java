@@ -1,0 +1,65 @@
+import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
+import io.grpc.Metadata;
+import io.grpc.stub.MetadataUtils;
+import java.util.concurrent.TimeUnit;
+import pagewarden.v1.Budget;
+import pagewarden.v1.NextPageRequest;
+import pagewarden.v1.NextPageResponse;
+import pagewarden.v1.Query;
+import pagewarden.v1.ScanRecord;
+import pagewarden.v1.ScanServiceGrpc;
+import pagewarden.v1.ScanServiceGrpc.ScanServiceBlockingStub;
+import pagewarden.v1.ScanStatus;
+import pagewarden.v1.StartScanRequest;
+
+/** Prints a source's records through the generated stubs, and exits with 3 unless that was all. */
+public final class Example {
+  private Example() {}
+
+  public static void main(String[] args) {
+    String token = System.getenv("PAGEWARDEN_TOKEN");
+    if (args.length != 3 || token == null) {
+      System.err.println("usage: PAGEWARDEN_TOKEN=TOKEN java Example HOST:PORT SOURCE MAX_PAGES");
+      System.exit(2);
+    }
+    Metadata headers = new Metadata();
+    headers.put(
+        Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
+
+    ManagedChannel channel =
+        ManagedChannelBuilder.forTarget(args[0]).useTransportSecurity().build();
+    ScanStatus status;
+    try {
+      ScanServiceBlockingStub scans =
+          ScanServiceGrpc.newBlockingStub(channel)
+              .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers));
+      status = printRecords(scans, args[1], Integer.parseInt(args[2]));
+    } finally {
+      channel.shutdownNow();
+    }
+    System.out.println(status.getClaim());
+    // A scan that ends early is a result, not an exception, so the status must be checked.
+    System.exit(status.getExhaustive() ? 0 : 3);
+  }
+
+  private static ScanStatus printRecords(ScanServiceBlockingStub scans, String source, int pages) {
+    StartScanRequest start =
+        StartScanRequest.newBuilder()
+            .setQuery(Query.newBuilder().setSource(source))
+            .setBudget(Budget.newBuilder().setMaxPages(pages))
+            .build();
+    String ref = scans.withDeadlineAfter(1, TimeUnit.MINUTES).startScan(start).getNextRef();
+    while (true) {
+      NextPageRequest next = NextPageRequest.newBuilder().setRef(ref).build();
+      NextPageResponse page = scans.withDeadlineAfter(1, TimeUnit.MINUTES).nextPage(next);
+      for (ScanRecord record : page.getRecordsList()) {
+        System.out.println(record.getJson());
+      }
+      ref = page.getNextRef();
+      if (ref.isEmpty()) {
+        return page.getStatus();
+      }
+    }
+  }
+}
