@@ -1,0 +1,75 @@
+"""A slow and flaky API that serves each scan its own collection, in every style."""
+
+import bisect
+import time
+
+from harness.web import Response, WebServer
+from plan import SOURCES
+from truth import is_kept
+
+WITHHELD = 2  # Records that the truncated source never serves.
+
+
+class Upstream(WebServer):
+    def __init__(self):
+        super().__init__()
+        self.truths = {}
+        self._in_flight = {}
+
+    def sources(self, token):
+        """Each replica is given its own token, which shows who sent a request."""
+        common = {
+            "auth": {"bearer": token},
+            "params": {"tag": {"required": True}},
+            "records": "/data",
+            "page_size": {"to": "limit", "default": 5, "max": 100},
+            "retry": {"backoff": "20ms"},
+        }
+        return {name: common | own | {"url": f"{self.url}/{name}"} for name, own in SOURCES.items()}
+
+    def in_flight(self):
+        """The token and the scan's tag of each request that has no answer yet."""
+        return list(self._in_flight.copy().values())
+
+    def answer(self, request):
+        truth = self.truths[request.query["tag"]]
+        with truth.lock:
+            truth.note_request(frozenset(request.query.items()))
+            truth.maybe_change()
+            luck = truth.dice.random()
+            if luck < 0.04:
+                response = Response({}, 503)
+            elif luck < 0.05:
+                response = Response({}, 429, {"Retry-After": "0.05"})
+            else:
+                response = self._page(truth, request.query)
+        self._in_flight[id(request)] = (request.bearer, truth.plan.tag)
+        time.sleep(truth.plan.latency)
+        del self._in_flight[id(request)]
+        return response
+
+    def _page(self, truth, query):
+        source, tag, limit = truth.plan.source, truth.plan.tag, int(query["limit"])
+        ids = truth.ids[:-WITHHELD] if source == "truncated" else truth.ids
+        if "page" in query:
+            start = (int(query["page"]) - 1) * limit
+        elif "offset" in query:
+            start = int(query["offset"])
+        else:
+            start = bisect.bisect_right(ids, int(query.get("after", 0)))
+        page, more = ids[start : start + limit], start + limit < len(ids)
+        truth.served.update(page)
+
+        body = {
+            "data": [{"id": number, "tag": tag, "kept": is_kept(number)} for number in page],
+            "total": len(truth.ids),
+            "more": more,
+        }
+        url = f"/{source}?tag={tag}&limit={limit}&after={page[-1]}" if more else None
+        if source in ("cursor", "truncated"):
+            body["next"] = str(page[-1]) if more else None
+        elif source == "url":
+            body["next_url"] = url
+        elif source == "link" and more:
+            return Response(body, headers={"Link": f'<{self.url}{url}>; rel="next"'})
+        return Response(body)
