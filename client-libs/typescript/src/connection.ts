@@ -64,11 +64,14 @@ export class Connection {
           request = { ...request, requestId: randomUUID() };
         }
         const pause = this.retrier(signal, NEVER_REPEATED.has(method) ? 0 : patienceMs);
+        const limit = callTimeoutMs ?? timeoutMs;
         for (;;) {
           try {
-            const limit = callTimeoutMs ?? timeoutMs;
             return await grpc.unary(method, signal, limit, header, request, values);
           } catch (error) {
+            // The service answers before a deadline, so silence means a dead connection, which
+            // would take every later call too. Node 18 can miss even a TCP reset.
+            if (limit >= timeoutMs && isSilence(ConnectError.from(error))) this.#session.abort();
             await pause(error);
           }
         }
@@ -114,4 +117,8 @@ function codeOf(error: ConnectError): Code {
   return BROKEN.has(error.code) && !error.metadata.has("grpc-status")
     ? Code.Unavailable
     : error.code;
+}
+
+function isSilence(error: ConnectError): boolean {
+  return error.code === Code.DeadlineExceeded && !error.metadata.has("grpc-status");
 }

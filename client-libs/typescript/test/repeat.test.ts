@@ -21,6 +21,8 @@ import { all, failure } from "./support.js";
 
 type Script = Partial<ServiceImpl<typeof ScanService> & ServiceImpl<typeof WorklistService>>;
 
+let connections = 0;
+
 async function scripted(script: Script, options?: Options): Promise<Client> {
   const server = createServer(
     connectNodeAdapter({
@@ -28,6 +30,7 @@ async function scripted(script: Script, options?: Options): Promise<Client> {
     }),
   );
   server.on("session", (session) => {
+    connections++;
     session.unref();
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
@@ -60,6 +63,19 @@ test("startScan is repeated with one request id", async () => {
 test("patience runs out", async () => {
   const client = await scripted({ startScan: down }, { patienceMs: 100 });
   await assert.rejects(client.scan({}), { code: Code.Unavailable, retryable: true });
+});
+
+test("a connection that stays silent is replaced", async () => {
+  const client = await scripted(
+    { report: () => new Promise(() => undefined), listSources: () => ({}) },
+    { timeoutMs: 100 },
+  );
+  const patient = { timeoutMs: 60_000 };
+  await client.scans.listSources({}, patient);
+  const before = connections;
+  await assert.rejects(client.scans.report({}), { code: Code.DeadlineExceeded });
+  await client.scans.listSources({}, patient);
+  assert.equal(connections, before + 1);
 });
 
 test("a signal or close ends the repeating", async () => {
