@@ -1,12 +1,16 @@
 """A gRPC client. Each RPC is a method that takes proto JSON as keywords and returns a message."""
 
 import functools
+import os
 
 import grpc
 from google.protobuf import json_format
 
 from . import api
 from .waiting import PATIENCE, wait_until
+
+# An idle channel reads its socket only this often, and a stopping server waits for its answer.
+os.environ.setdefault("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS", "100")
 
 
 def enum_name(message, field):
@@ -70,6 +74,11 @@ class Caller:
 
     def call(self, name, timeout=PATIENCE, **fields):
         """For a streaming RPC, returns all its messages once it has ended."""
+        replies = list(self.replies(name, timeout, **fields))
+        return replies if api.methods()[name][1].server_streaming else replies[0]
+
+    def replies(self, name, timeout=PATIENCE, **fields):
+        """Yields an RPC's messages as they come."""
         path, method = api.methods()[name]
         request = json_format.ParseDict(fields, api.message_class(method.input_type)())
         kind = self._channel.unary_stream if method.server_streaming else self._channel.unary_unary
@@ -77,7 +86,7 @@ class Caller:
         metadata = [("authorization", self.authorization)] if self.authorization else []
         try:
             reply = stub(request.SerializeToString(), timeout=timeout, metadata=metadata)
-            return list(reply) if method.server_streaming else reply
+            yield from reply if method.server_streaming else [reply]
         except grpc.RpcError as error:
             raise CallError(error) from None
 

@@ -47,6 +47,8 @@ class Process(contextlib.AbstractContextManager):
 
     def freeze(self):
         self.child.send_signal(signal.SIGSTOP)
+        # Its threads run on for a moment after the signal is sent.
+        os.waitid(os.P_PID, self.child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def thaw(self):
         self.child.send_signal(signal.SIGCONT)
