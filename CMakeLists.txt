@@ -16,21 +16,22 @@ function(sources_in result)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
+add_subdirectory(client-libs/cpp)
+
+generate_protos(stored_sources no_stubs pagewarden/stored/v1/*.proto)
+add_library(pagewarden_stored STATIC ${stored_sources})
+target_link_libraries(pagewarden_stored PUBLIC pagewarden_messages)
+
 # The rules: no socket, clock or random generator.
 sources_in(core_sources service/base service/reduce service/source service/scan service/worklist
            service/access)
 add_library(pagewarden_core STATIC ${core_sources})
 target_include_directories(pagewarden_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(pagewarden_core
-  PUBLIC pagewarden_protos absl::flat_hash_map absl::flat_hash_set absl::statusor absl::str_format
+  PUBLIC pagewarden_stored absl::flat_hash_map absl::flat_hash_set absl::statusor absl::str_format
          absl::strings absl::time
   PRIVATE Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::RE2 PkgConfig::SODIUM simdjson::simdjson)
 target_precompile_headers(pagewarden_core PRIVATE cmake/core_pch.h)
-
-sources_in(client_sources client-libs/cpp/src)
-add_library(pagewarden_client STATIC ${client_sources})
-target_include_directories(pagewarden_client PUBLIC client-libs/cpp/include)
-target_link_libraries(pagewarden_client PUBLIC pagewarden_stubs absl::statusor absl::time)
 
 # What runs the rules: Redis, upstream transfers, configuration, the engine and the front doors.
 sources_in(engine_sources service/io service/store service/upstream service/config service/engine
@@ -42,10 +43,15 @@ target_link_libraries(pagewarden_engine
   PRIVATE CLI11::CLI11 gRPC::grpc++_reflection CURL::libcurl OpenSSL::SSL PkgConfig::HIREDIS PkgConfig::RE2 PkgConfig::SODIUM yaml-cpp)
 target_compile_definitions(pagewarden_engine PUBLIC PAGEWARDEN_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(pagewarden_engine PRIVATE cmake/core_pch.h <boost/asio/awaitable.hpp>)
-embed_text(pagewarden_engine service/store/scripts/*.lua)
+embed_text(pagewarden_engine service/store/scripts/*.lua service/api/mcp/*.json)
 # Large, and run once.
 set_source_files_properties(service/cli/arguments.cc PROPERTIES COMPILE_OPTIONS -O0
                             SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(pagewarden service/cli/main.cc)
 target_link_libraries(pagewarden PRIVATE pagewarden_engine)
+
+if(PAGEWARDEN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

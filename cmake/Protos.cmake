@@ -1,30 +1,31 @@
-# pagewarden_protos holds the messages. pagewarden_stubs adds gRPC, which the core must not see.
-set(proto_root ${PROJECT_SOURCE_DIR}/proto)
-set(generated ${PROJECT_BINARY_DIR}/generated)
+# generate_protos(MESSAGES STUBS PATTERN...) runs protoc on the files of proto/ that match, and sets
+# the two variables to the sources that it writes under `generated`.
+get_filename_component(proto_root ${CMAKE_CURRENT_LIST_DIR}/../proto ABSOLUTE)
+set(generated ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-file(GLOB_RECURSE protos CONFIGURE_DEPENDS RELATIVE ${proto_root} ${proto_root}/*.proto)
 
-foreach(proto IN LISTS protos)
-  string(REGEX REPLACE "\\.proto$" "" stem ${generated}/${proto})
-  set(outputs ${stem}.pb.cc ${stem}.pb.h)
-  set(plugin)
-  list(APPEND message_sources ${stem}.pb.cc)
-  if(proto MATCHES "_service\\.proto$")
-    list(APPEND outputs ${stem}.grpc.pb.cc ${stem}.grpc.pb.h)
-    list(APPEND stub_sources ${stem}.grpc.pb.cc)
-    set(plugin --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
-  endif()
-  add_custom_command(OUTPUT ${outputs}
-    COMMAND protobuf::protoc -I${proto_root} --cpp_out=${generated} ${plugin} ${proto}
-    DEPENDS ${proto_root}/${proto})
-endforeach()
-
-add_library(pagewarden_protos STATIC ${message_sources})
-target_include_directories(pagewarden_protos SYSTEM PUBLIC ${generated})
-target_link_libraries(pagewarden_protos PUBLIC protobuf::libprotobuf)
-target_compile_options(pagewarden_protos PRIVATE -w)
-
-add_library(pagewarden_stubs STATIC ${stub_sources})
-target_link_libraries(pagewarden_stubs PUBLIC pagewarden_protos gRPC::grpc++)
-# Stubs are glue, and optimising them takes longer than the whole core.
-target_compile_options(pagewarden_stubs PRIVATE -w -O0)
+function(generate_protos messages_variable stubs_variable)
+  list(TRANSFORM ARGN PREPEND ${proto_root}/ OUTPUT_VARIABLE patterns)
+  file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${proto_root} ${patterns})
+  set(messages)
+  set(stubs)
+  foreach(proto IN LISTS protos)
+    string(REGEX REPLACE "\\.proto$" "" stem ${generated}/${proto})
+    set(outputs ${stem}.pb.cc ${stem}.pb.h)
+    set(plugin)
+    list(APPEND messages ${stem}.pb.cc)
+    if(proto MATCHES "_service\\.proto$")
+      list(APPEND outputs ${stem}.grpc.pb.cc ${stem}.grpc.pb.h)
+      list(APPEND stubs ${stem}.grpc.pb.cc)
+      set(plugin --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    endif()
+    add_custom_command(OUTPUT ${outputs}
+      COMMAND protobuf::protoc -I${proto_root} --cpp_out=${generated} ${plugin} ${proto}
+      DEPENDS ${proto_root}/${proto})
+  endforeach()
+  set_source_files_properties(${messages} PROPERTIES COMPILE_OPTIONS -w)
+  # Stubs are glue, and slow to optimise.
+  set_source_files_properties(${stubs} PROPERTIES COMPILE_OPTIONS "-w;-O0")
+  set(${messages_variable} ${messages} PARENT_SCOPE)
+  set(${stubs_variable} ${stubs} PARENT_SCOPE)
+endfunction()

@@ -21,8 +21,3 @@ if(PAGEWARDEN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
-
-# Clang 18 changed how some templates are mangled, and Debian 12's abseil has the old names.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  add_compile_options(-fclang-abi-compat=17)
-endif()

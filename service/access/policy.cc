@@ -42,9 +42,7 @@ stored::v1::Owner Caller::AsOwner() const {
 
 absl::Status Authorize(const Caller& caller, const stored::v1::Owner& owner, Deed deed,
                        const absl::Status& not_found) {
-  const bool oversees =
-      owner.tenant() == caller.principal->tenant &&
-      (caller.Has(Role::kObserver) || caller.Has(Role::kApprover) || caller.Has(Role::kAdmin));
+  const bool oversees = owner.tenant() == caller.principal->tenant && caller.Oversees();
   if (!caller.Owns(owner) && !oversees) return not_found;
   const bool uses = caller.Owns(owner) && caller.Has(Role::kAgent);
   switch (deed) {

@@ -68,6 +68,10 @@ struct Caller {
   absl::Time expires = absl::InfiniteFuture();
 
   bool Has(Role role) const { return principal->roles.contains(role); }
+  // Whether it sees all of its tenant's scans.
+  bool Oversees() const {
+    return Has(Role::kObserver) || Has(Role::kApprover) || Has(Role::kAdmin);
+  }
   bool Owns(const stored::v1::Owner& owner) const;
   stored::v1::Owner AsOwner() const;
 };

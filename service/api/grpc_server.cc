@@ -8,13 +8,15 @@
 #include "pagewarden/v1/worklist_service.grpc.pb.h"
 #include "service/api/certificate.h"
 #include "service/api/methods.h"
+#include "service/api/watch.h"
 
 namespace pagewarden::api {
 namespace {
 
 using Context = grpc::CallbackServerContext;
 
-constexpr std::chrono::seconds kShutdownPatience{10};
+// The engine has drained by then, so this is mostly spent on idle clients that are slow to leave.
+constexpr std::chrono::seconds kShutdownPatience{2};
 
 Peer PeerOf(const Context& context) {
   Peer peer;
@@ -33,11 +35,8 @@ Peer PeerOf(const Context& context) {
 
 grpc::Status ToGrpc(const absl::Status& status) {
   if (status.ok()) return grpc::Status::OK;
-  // Trailers have a small size limit, and the message goes in twice.
-  absl::Status brief(status.code(), Printable(status.message(), 1000));
-  if (const auto delay = RetryDelayOf(status)) brief = WithRetryDelay(brief, *delay);
-  return {static_cast<grpc::StatusCode>(brief.code()), std::string(brief.message()),
-          RpcDetails(brief)};
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message()),
+          RpcDetails(status)};
 }
 
 class UnaryCall : public grpc::ServerUnaryReactor {
@@ -54,6 +53,34 @@ class UnaryCall : public grpc::ServerUnaryReactor {
   void OnDone() override { delete this; }
 
   Peer peer_;
+};
+
+class WatchCall : public grpc::ServerWriteReactor<v1::WatchScanResponse> {
+ public:
+  WatchCall(engine::Engine& engine, const Peer& peer, const v1::WatchScanRequest& request)
+      : loop_(engine.loop), hangup_(peer.hangup), watch_(engine, peer, request) {
+    loop_.Spawn(WriteNext());
+  }
+
+ private:
+  Task<> WriteNext() {
+    auto next = co_await watch_.Next();
+    if (!next.ok() || !next->has_value()) co_return Finish(ToGrpc(next.status()));
+    response_ = **std::move(next);
+    StartWrite(&response_);
+  }
+
+  void OnWriteDone(bool written) override {
+    if (!written) return Finish(grpc::Status::CANCELLED);
+    loop_.Spawn(WriteNext());
+  }
+  void OnCancel() override { *hangup_ = true; }
+  void OnDone() override { delete this; }
+
+  io::Loop& loop_;
+  engine::Hangup hangup_;
+  Watch watch_;
+  v1::WatchScanResponse response_;
 };
 
 // Moves the call from gRPC's thread to the loop.
@@ -99,6 +126,14 @@ class Scans : public v1::ScanService::CallbackService {
   grpc::ServerUnaryReactor* ReadJournal(Context* context, const v1::ReadJournalRequest* request,
                                         v1::ReadJournalResponse* response) override {
     return Serve(engine_, "ReadJournal", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ListScans(Context* context, const v1::ListScansRequest* request,
+                                      v1::ListScansResponse* response) override {
+    return Serve(engine_, "ListScans", *context, *request, *response);
+  }
+  grpc::ServerWriteReactor<v1::WatchScanResponse>* WatchScan(
+      Context* context, const v1::WatchScanRequest* request) override {
+    return new WatchCall(engine_, PeerOf(*context), *request);
   }
 
  private:

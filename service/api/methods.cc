@@ -30,7 +30,16 @@ Method Unary(Result<Response> (*operation)(Engine&, const Call&, const Request&)
           std::bind_front(RunTyped<Request, Response>, operation)};
 }
 
-// A field from a newer client asks for something that this release would silently not do.
+Task<absl::Status> Run(Engine& engine, const Method& method, const Peer& peer, Call& call,
+                       const Message& request, Message& response) {
+  CO_ASSIGN_OR_RETURN(call.caller,
+                      co_await Authenticate(engine, call.settings->policy, peer.presented));
+  CO_RETURN_IF_ERROR(RefuseUnknownFields(request, "request"));
+  co_return co_await method.run(engine, call, request, response);
+}
+
+}  // namespace
+
 absl::Status RefuseUnknownFields(const Message& message, const std::string& path) {
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   if (const auto& unknown = reflection.GetUnknownFields(message); !unknown.empty()) {
@@ -53,23 +62,14 @@ absl::Status RefuseUnknownFields(const Message& message, const std::string& path
   return absl::OkStatus();
 }
 
-Task<absl::Status> Run(Engine& engine, const Method& method, const Peer& peer, Call& call,
-                       const Message& request, Message& response) {
-  CO_ASSIGN_OR_RETURN(call.caller,
-                      co_await Authenticate(engine, call.settings->policy, peer.presented));
-  CO_RETURN_IF_ERROR(RefuseUnknownFields(request, "request"));
-  co_return co_await method.run(engine, call, request, response);
-}
-
-}  // namespace
-
 const Method* FindMethod(string_view name) {
   static const std::vector<Method> methods = {
       Unary(engine::NextPage),    Unary(engine::StartScan),   Unary(engine::Report),
       Unary(engine::ResumeScan),  Unary(engine::CancelScan),  Unary(engine::ListSources),
       Unary(engine::GetRecords),  Unary(engine::ReadJournal), Unary(engine::SealWorklist),
       Unary(engine::GetWorklist), Unary(engine::ListItems),   Unary(engine::ApproveWorklist),
-      Unary(engine::ClaimItems),  Unary(engine::FileReceipt), Unary(engine::SettleItem)};
+      Unary(engine::ClaimItems),  Unary(engine::FileReceipt), Unary(engine::SettleItem),
+      Unary(engine::ListScans)};
   const auto found =
       std::ranges::find_if(methods, [name](const Method& method) { return method.name == name; });
   return found == methods.end() ? nullptr : &*found;

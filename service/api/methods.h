@@ -30,6 +30,9 @@ struct Peer {
   engine::Hangup hangup = std::make_shared<std::atomic<bool>>(false);
 };
 
+// A field from a newer client asks for something that this release would silently not do.
+absl::Status RefuseUnknownFields(const Message& message, const std::string& path);
+
 Task<absl::Status> Invoke(engine::Engine& engine, const Method& method, const Peer& peer,
                           const Message& request, Message& response);
 

@@ -1,6 +1,7 @@
 #include "service/api/service.h"
 
 #include "service/api/certificate.h"
+#include "service/api/http_door.h"
 #include "service/io/log.h"
 
 namespace pagewarden::api {
@@ -41,6 +42,9 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Start(config::Settings setting
   service->engine_ = std::make_unique<engine::Engine>(service->loop_, settings, *settings.redis);
   ASSIGN_OR_RETURN(service->grpc_, GrpcServer::Start(*service->engine_, settings, is_replica));
   service->grpc_->SetReady(false);
+  if (is_replica && settings.http_listen) {
+    ASSIGN_OR_RETURN(service->http_, OpenHttpDoor(*service->engine_, settings));
+  }
   service->loop_.Spawn(service->engine_->runners.Tend(/*adopts=*/is_replica));
   if (is_replica) {
     WarnOfRisks(settings);
@@ -94,11 +98,12 @@ Task<> Service::ReportHealth() {
     }
     io::LogInfo("Redis is ready");
     co_await engine_->credentials.Reseal(engine_->settings);
-    const std::string policy = co_await engine_->redis.EvictionPolicy();
+    const std::string policy =
+        (co_await engine_->redis.Info("", "memory", "maxmemory_policy")).value_or("unknown");
     if (policy != "noeviction") {
       io::LogWarning(
           "Redis should run with maxmemory-policy noeviction, or it may drop scans and receipts",
-          {{"policy", policy.empty() ? "unknown" : policy}});
+          {{"policy", policy}});
     }
   }
 }
@@ -107,9 +112,11 @@ Task<> Service::Drain() {
   draining_.Notify();
   grpc_->SetReady(false);
   co_await engine_->runners.Drain(kDrainGrace);
+  co_await engine_->credentials.SaveUnsaved(engine_->settings->keys);
 }
 
 Task<> Service::Close() {
+  if (http_) co_await http_->Close();
   engine_->http.Close();
   engine_->redis.Close();
   co_return;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "service/api/grpc_server.h"
+#include "service/io/http_server.h"
 #include "service/store/private_redis.h"
 
 namespace pagewarden::api {
@@ -21,7 +22,8 @@ class Service {
   ~Service();
 
   GrpcServer& grpc() { return *grpc_; }
-  io::Loop& loop() { return loop_; }
+  // Null unless `http_listen` is set.
+  const io::HttpServer* http() const { return http_.get(); }
 
   // Refuses settings that differ in a key which needs a restart.
   absl::Status Reload(config::Settings settings);
@@ -39,6 +41,7 @@ class Service {
   io::Loop loop_;
   std::unique_ptr<engine::Engine> engine_;
   std::unique_ptr<GrpcServer> grpc_;
+  std::shared_ptr<io::HttpServer> http_;
   io::Signal draining_;
 };
 

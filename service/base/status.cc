@@ -8,6 +8,7 @@
 namespace pagewarden {
 namespace {
 
+constexpr string_view kRecovery = "pagewarden/recovery";
 constexpr string_view kRetryDelay = "pagewarden/retry_delay";
 
 struct Meaning {
@@ -60,11 +61,24 @@ void AddDetail(rpc::v1::Status& status, const google::protobuf::Message& detail)
 }  // namespace
 
 absl::Status Error(v1::ErrorReason reason, string_view message) {
-  return {MeaningOf(reason).code, StrCat(NameOf(reason), ": ", message)};
+  // gRPC's trailers have a small size limit, and the message goes in twice.
+  return {MeaningOf(reason).code, StrCat(NameOf(reason), ": ", Printable(message, 1000))};
 }
 
 absl::Status Invalid(string_view field, string_view problem) {
   return Error(v1::ERROR_REASON_INVALID_REQUEST, StrCat(field, " ", problem));
+}
+
+absl::Status WithRecovery(absl::Status error, v1::Recovery recovery) {
+  error.SetPayload(kRecovery, absl::Cord(v1::Recovery_Name(recovery)));
+  return error;
+}
+
+v1::Recovery RecoveryOf(const absl::Status& error) {
+  v1::Recovery recovery = MeaningOf(ReasonOf(error)).recovery;
+  if (const auto name = error.GetPayload(kRecovery))
+    v1::Recovery_Parse(std::string(*name), &recovery);
+  return recovery;
 }
 
 absl::Status WithRetryDelay(absl::Status error, absl::Duration delay) {
@@ -88,7 +102,7 @@ std::optional<absl::Duration> RetryDelayOf(const absl::Status& error) {
 
 std::string RpcDetails(const absl::Status& error) {
   const v1::ErrorReason reason = ReasonOf(error);
-  const v1::Recovery recovery = MeaningOf(reason).recovery;
+  const v1::Recovery recovery = RecoveryOf(error);
   rpc::v1::ErrorInfo info;
   info.set_reason(NameOf(reason));
   info.set_domain("pagewarden");

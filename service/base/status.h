@@ -18,10 +18,13 @@ absl::Status Error(v1::ErrorReason reason, string_view message);
 // INVALID_REQUEST for one field.
 absl::Status Invalid(string_view field, string_view problem);
 
+// For a failure that its reason's usual recovery does not fit.
+absl::Status WithRecovery(absl::Status error, v1::Recovery recovery);
 absl::Status WithRetryDelay(absl::Status error, absl::Duration delay);
 
 // UNSPECIFIED unless the status came from Error().
 v1::ErrorReason ReasonOf(const absl::Status& error);
+v1::Recovery RecoveryOf(const absl::Status& error);
 std::optional<absl::Duration> RetryDelayOf(const absl::Status& error);
 
 // The failure as a serialized google.rpc.Status, with ErrorInfo and any RetryInfo.

@@ -41,10 +41,13 @@ class Parser {
 
  private:
   std::string Explain(const CLI::ParseError& error, const std::string& first) const {
-    if (!app_.get_subcommands().empty()) {
-      return Printable(error.what(), 500) + "; see pagewarden " +
-             app_.get_subcommands()[0]->get_name() + " --help";
+    std::string command;
+    for (const CLI::App* app = &app_; !app->get_subcommands().empty();
+         app = app->get_subcommands()[0]) {
+      command += " " + app->get_subcommands()[0]->get_name();
     }
+    if (!command.empty())
+      return StrCat(Printable(error.what(), 500), "; see pagewarden", command, " --help");
     std::vector<std::string> names;
     for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
     return "there is no command " + Quoted(first) + "; did you mean " +
@@ -117,6 +120,8 @@ class Parser {
           ->type_name("FILE")
           ->required();
     }
+    AddClient(app_, "mcp", Mcp, "", "Serve the Model Context Protocol on standard input and output",
+              {"mcp --config pagewarden.yaml", "mcp --server 127.0.0.1:7420"});
     Add(app_, "demo", Demo, "Scan a bundled sample API; needs no network", {"demo"});
     AddJson(AddClient(app_, "sources", Sources, "", "List what can be scanned",
                       {"sources --config pagewarden.yaml"}));
@@ -162,6 +167,16 @@ class Parser {
   }
 
   void AddScanCommands() {
+    CLI::App& list = AddClient(app_, "list", List, "", "List scans, newest first",
+                               {"list --state partial --source projects"});
+    list.add_option("--state", args_.list.state, "open, complete or partial");
+    list.add_option("--source", args_.list.source);
+    list.add_option("--principal", args_.list.principal);
+    list.add_option("--stop-reason", args_.list.stop_reason, "Such as rate-limited");
+    list.add_option("--limit", args_.list.limit, "50 by default; 0 lists all")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1'000'000'000).description(""));
+    AddJson(list);
     AddJson(AddClient(app_, "report", Report, "SCAN_ID", "Show what a scan saw and did not see",
                       {"report $SCAN --json"}));
     CLI::App& resume = AddClient(

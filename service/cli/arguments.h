@@ -63,11 +63,20 @@ struct WorklistArguments {
   std::string note;
 };
 
+struct ListArguments {
+  std::string state;
+  std::string source;
+  std::string principal;
+  std::string stop_reason;
+  int limit = 50;
+};
+
 struct Arguments {
   Target target;
   BudgetArguments budget;
   QueryArguments query;
   WorklistArguments worklist;
+  ListArguments list;
   std::string id;  // A scan's or a worklist's.
   std::vector<std::string> record_ids;
   std::string purpose;

@@ -15,6 +15,7 @@ absl::StatusOr<ExitCode> Resume(const Arguments& arguments);
 // inspect.cc
 absl::StatusOr<ExitCode> Report(const Arguments& arguments);
 absl::StatusOr<ExitCode> Cancel(const Arguments& arguments);
+absl::StatusOr<ExitCode> List(const Arguments& arguments);
 absl::StatusOr<ExitCode> Sources(const Arguments& arguments);
 absl::StatusOr<ExitCode> Journal(const Arguments& arguments);
 absl::StatusOr<ExitCode> Records(const Arguments& arguments);
@@ -27,6 +28,9 @@ absl::StatusOr<ExitCode> ApproveWorklist(const Arguments& arguments);
 absl::StatusOr<ExitCode> ClaimItems(const Arguments& arguments);
 absl::StatusOr<ExitCode> FileReceipt(const Arguments& arguments);
 absl::StatusOr<ExitCode> SettleItem(const Arguments& arguments);
+
+// mcp.cc
+absl::StatusOr<ExitCode> Mcp(const Arguments& arguments);
 
 // demo.cc
 absl::StatusOr<ExitCode> Demo(const Arguments& arguments);

@@ -101,7 +101,7 @@ class Tour {
   std::vector<std::string> ids_;  // From the last read.
 };
 
-Task<http::Response> Ready(http::Response response) { co_return response; }
+Task<io::Answer> Ready(http::Response response) { co_return io::Answer{std::move(response)}; }
 
 }  // namespace
 
@@ -111,8 +111,8 @@ absl::StatusOr<ExitCode> Demo(const Arguments& /*arguments*/) {
   io::Loop sample_loop;
   ASSIGN_OR_RETURN(
       const auto server,
-      io::HttpServer::Listen(sample_loop, "127.0.0.1", 0, [&sample](const http::Request& request) {
-        return Ready(sample.Respond(request));
+      io::HttpServer::Listen(sample_loop, {.host = "127.0.0.1"}, [&sample](const io::Visit& visit) {
+        return Ready(sample.Respond(visit.request));
       }));
   const absl::Cleanup close = [&] { sample_loop.Run(server->Close()); };
 

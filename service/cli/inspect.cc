@@ -1,7 +1,8 @@
-// report, cancel, sources, journal and records.
+// report, cancel, list, sources, journal and records.
 #include "absl/strings/str_format.h"
 #include "service/cli/commands.h"
 #include "service/cli/output.h"
+#include "service/cli/requests.h"
 #include "service/cli/session.h"
 
 namespace pagewarden::cli {
@@ -59,6 +60,19 @@ std::string Describe(const v1::JournalEntry& entry) {
       entry.excerpt().empty() ? "" : "      body: " + Printable(entry.excerpt(), 2000) + "\n");
 }
 
+std::string Describe(const v1::ScanSummary& scan) {
+  const v1::ScanStatus& status = scan.status();
+  const std::string state = status.completion() == v1::COMPLETION_OPEN ? "open"
+                            : status.completion() == v1::COMPLETION_PARTIAL
+                                ? "partial (" + NameOf(status.stop().reason()) + ")"
+                            : status.exhaustive() ? "exhaustive"
+                                                  : "complete, not exhaustive";
+  return absl::StrFormat("%s  %s  %-16s %-12s %16s  %s\n", scan.scan_id(),
+                         FormatInstant(FromProto(scan.start_time())), Printable(scan.source()),
+                         Printable(scan.principal()),
+                         Counted(status.progress().records_inspected(), "record"), state);
+}
+
 absl::StatusOr<ExitCode> PrintById(const client::Client& client, const Arguments& arguments) {
   ExitCode code = kDone;
   std::vector<std::string> left = arguments.record_ids;
@@ -99,6 +113,32 @@ absl::StatusOr<ExitCode> Cancel(const Arguments& arguments) {
   request.set_scan_id(arguments.id);
   ASSIGN_OR_RETURN(const v1::CancelScanResponse response, session.client.CancelScan(request));
   RETURN_IF_ERROR(Print(response.status().claim() + "\n"));
+  return kDone;
+}
+
+absl::StatusOr<ExitCode> List(const Arguments& arguments) {
+  const ListArguments& list = arguments.list;
+  ASSIGN_OR_RETURN(const int state, EnumOf("--state", list.state, *v1::Completion_descriptor()));
+  ASSIGN_OR_RETURN(const int reason,
+                   EnumOf("--stop-reason", list.stop_reason, *v1::StopReason_descriptor()));
+  ASSIGN_OR_RETURN(const Session session,
+                   Session::Open(arguments.target, Session::Needs::kStoredScans));
+  v1::ListScansRequest request;
+  request.set_state(static_cast<v1::Completion>(state));
+  request.set_stop_reason(static_cast<v1::StopReason>(reason));
+  request.set_source(list.source);
+  request.set_principal(list.principal);
+  int listed = 0;
+  do {
+    request.set_page_size(list.limit == 0 ? 1000 : list.limit - listed);
+    ASSIGN_OR_RETURN(const v1::ListScansResponse page, session.client.ListScans(request));
+    for (const v1::ScanSummary& scan : page.scans())
+      RETURN_IF_ERROR(Print(arguments.json ? ProtoJson(scan, true) : Describe(scan)));
+    listed += page.scans_size();
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty() && (list.limit == 0 || listed < list.limit));
+  if (!request.page_token().empty())
+    PrintToError("There are older scans; raise --limit to see them.\n");
   return kDone;
 }
 

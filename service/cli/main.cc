@@ -38,6 +38,13 @@ ExitCode Main(int argc, char** argv) {
   if (!absl::IsCancelled(code.status()) || !code.status().message().empty()) {
     std::fprintf(stderr, "pagewarden: %s\n", Printable(code.status().message(), 2000).c_str());
   }
+  if (absl::IsUnavailable(code.status()) &&
+      absl::StrContains(code.status().message(), "connect to all")) {
+    std::fputs(
+        "pagewarden: start a service with `pagewarden serve`, or name one with --server or "
+        "--config\n",
+        stderr);
+  }
   return IsMisuse(code.status()) ? kMisused : kFailed;
 }
 

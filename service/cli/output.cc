@@ -1,6 +1,5 @@
 #include "service/cli/output.h"
 
-#include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -21,16 +20,6 @@ absl::Status Print(string_view text) {
 }
 
 void PrintToError(string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
-
-std::string ProtoJson(const google::protobuf::Message& message, bool on_one_line) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = !on_one_line;
-  options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;
-  std::string text;
-  std::ignore = google::protobuf::util::MessageToJsonString(message, &text, options);
-  return on_one_line ? text + "\n" : text;
-}
 
 ExitCode ExitCodeOf(const v1::ScanStatus& status) {
   const v1::StopReason reason = status.stop().reason();

@@ -1,10 +1,9 @@
 // Writing to standard output and the terminal.
 #pragma once
 
-#include <google/protobuf/message.h>
-
 #include <string>
 
+#include "service/base/proto_json.h"
 #include "service/base/status.h"
 #include "service/cli/arguments.h"
 
@@ -13,9 +12,6 @@ namespace pagewarden::cli {
 // Fails if the text could not be written, so that a full disk cannot pass for a complete scan.
 absl::Status Print(string_view text);
 void PrintToError(string_view text);
-
-// With the .proto's own field names, and fields that hold their default too. Ends with a newline.
-std::string ProtoJson(const google::protobuf::Message& message, bool on_one_line);
 
 ExitCode ExitCodeOf(const v1::ScanStatus& status);
 

@@ -2,14 +2,13 @@
 
 #include <re2/re2.h>
 
-#include <limits>
-
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "service/base/proto_json.h"
 #include "service/base/times.h"
-#include "service/config/node.h"
+#include "service/base/units.h"
+#include "service/scan/budget.h"
 
 namespace pagewarden::cli {
 namespace {
@@ -117,20 +116,13 @@ absl::StatusOr<v1::Query> QueryOf(const QueryArguments& arguments) {
 
 absl::StatusOr<v1::Budget> BudgetOf(const BudgetArguments& arguments) {
   v1::Budget budget;
-  if (arguments.all) {  // The service lowers each to its ceiling.
-    constexpr int kMost = std::numeric_limits<int>::max();
-    budget.set_max_pages(kMost);
-    budget.set_max_records(kMost);
-    budget.set_max_requests(kMost);
-    budget.set_max_bytes(std::numeric_limits<int64_t>::max());
-    budget.mutable_max_duration()->set_seconds(kMost);
-  }
+  if (arguments.all) budget = scan::AskForCeilings();
   if (arguments.max_pages) budget.set_max_pages(*arguments.max_pages);
   if (arguments.max_records) budget.set_max_records(*arguments.max_records);
   if (arguments.max_requests) budget.set_max_requests(*arguments.max_requests);
   if (arguments.max_cost) budget.set_max_cost(*arguments.max_cost);
   if (arguments.max_bytes) {
-    const auto bytes = config::ParseBytes(*arguments.max_bytes);
+    const auto bytes = ParseBytes(*arguments.max_bytes);
     if (!bytes) return Misuse("--max-bytes", "a positive size such as 50MB", *arguments.max_bytes);
     budget.set_max_bytes(*bytes);
   }
@@ -142,7 +134,7 @@ absl::StatusOr<v1::Budget> BudgetOf(const BudgetArguments& arguments) {
 }
 
 absl::StatusOr<google::protobuf::Duration> DurationOf(string_view flag, string_view text) {
-  const auto span = config::ParseSpan(text);
+  const auto span = ParseSpan(text);
   if (!span) return Misuse(flag, "a positive duration such as 90s or 5m", text);
   return ToProto(*span);
 }
@@ -150,16 +142,8 @@ absl::StatusOr<google::protobuf::Duration> DurationOf(string_view flag, string_v
 absl::StatusOr<int> EnumOf(string_view flag, string_view text,
                            const google::protobuf::EnumDescriptor& type) {
   if (text.empty()) return 0;
-  const auto spelled = [](string_view name) {
-    return absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"_", "-"}});
-  };
-  const size_t prefix = absl::StripSuffix(type.value(0)->name(), "UNSPECIFIED").size();
-  std::vector<std::string> names;
-  for (int i = 1; i < type.value_count(); ++i) {
-    names.push_back(spelled(type.value(i)->name().substr(prefix)));
-    if (names.back() == spelled(text)) return type.value(i)->number();
-  }
-  return Misuse(flag, "one of " + absl::StrJoin(names, ", "), text);
+  if (const auto* value = FindEnumValue(type, text)) return value->number();
+  return Misuse(flag, "one of " + EnumChoices(type), text);
 }
 
 }  // namespace pagewarden::cli

@@ -78,7 +78,9 @@ absl::StatusOr<ExitCode> Follow(const Session& session, const std::string& scan_
   if (!session.ephemeral) {
     PrintToError(StrCat("Scan: ", scan_id, "\n"));
   } else if (stop.recovery() == v1::RECOVERY_RAISE_BUDGET) {
-    PrintToError("This scan ends with the command: run it again with --all or a larger limit.\n");
+    PrintToError(
+        "Only a running service can resume a scan. Here, run the command again with --all or a "
+        "larger limit.\n");
   }
   if (report_file.is_open() && !(report_file << ProtoJson(report, false) << std::flush)) {
     return absl::UnavailableError(StrCat("cannot write the report: ", std::strerror(errno)));
@@ -119,7 +121,12 @@ absl::StatusOr<ExitCode> Resume(const Arguments& arguments) {
                    Session::Open(arguments.target, Session::Needs::kStoredScans));
   ASSIGN_OR_RETURN(const v1::ScanReport before, ReportOf(session.client, arguments.id));
   ASSIGN_OR_RETURN(std::ofstream report_file, OpenReportFile(arguments.report_file));
-  ASSIGN_OR_RETURN(const v1::ResumeScanResponse resumed, session.client.ResumeScan(request));
+  v1::ResumeScanResponse resumed;
+  *resumed.mutable_budget() = before.budget();
+  // A complete scan has nothing to resume, but may have records that nobody has read.
+  if (before.status().completion() != v1::COMPLETION_COMPLETE) {
+    ASSIGN_OR_RETURN(resumed, session.client.ResumeScan(request));
+  }
   return Follow(session, arguments.id,
                 arguments.from_start ? before.first_ref() : before.unread_ref(), resumed.budget(),
                 report_file);

@@ -82,10 +82,14 @@ absl::StatusOr<ExitCode> Serve(const Arguments& arguments) {
     settings.data_dir = arguments.data_dir;
   }
   const std::string host = settings.listen.host;
+  const std::string http_host = settings.http_listen.value_or(store::Address{}).host;
   ASSIGN_OR_RETURN(const auto service,
                    api::Service::Start(std::move(settings), api::Service::Role::kReplica));
-  io::LogInfo("listening", {{"grpc", StrCat(host, ":", service->grpc().port())},
-                            {"version", PAGEWARDEN_VERSION}});
+  io::LogInfo("listening",
+              {{"grpc", StrCat(host, ":", service->grpc().port())},
+               {"http", service->http() != nullptr ? StrCat(http_host, ":", service->http()->port())
+                                                   : "off"},
+               {"version", PAGEWARDEN_VERSION}});
 
   for (int signal = 0; signal != SIGINT && signal != SIGTERM;
        signal = sigtimedwait(&signals, nullptr, &kWatchInterval)) {

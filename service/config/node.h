@@ -71,9 +71,4 @@ class Section {
   const Node& node_;
 };
 
-// "8MB", "64KiB" or "1000". Empty unless it is positive.
-std::optional<int64_t> ParseBytes(string_view text);
-// "250ms", "1h30m" or "30d". Empty unless it is positive and at most ten years.
-std::optional<absl::Duration> ParseSpan(string_view text);
-
 }  // namespace pagewarden::config

@@ -52,12 +52,29 @@ ListenerTls ReadListenerTls(const Node& node) {
   return tls;
 }
 
+void ReadHttp(const Section& root, Settings& settings) {
+  if (const Node* address = root.Find("http_listen")) settings.http_listen = ReadAddress(*address);
+  if (const Node* hosts = root.Find("http_hosts")) {
+    for (const Node* host : hosts->Items()) {
+      if (host->Text().find_first_of(":/") != std::string::npos &&
+          !absl::EndsWith(host->Text(), "]"))
+        host->Fail("must be a host's name, with no scheme or port");
+      settings.http_hosts.push_back(absl::AsciiStrToLower(host->Text()));
+    }
+  }
+  if (const Node* origins = root.Find("http_origins")) {
+    for (const Node* origin : origins->Items())
+      settings.http_origins.push_back(ReadUrl(*origin).origin);
+  }
+}
+
 Settings ReadSettings(const Node& node) {
-  const Section root(
-      node, {"listen", "tls", "redis", "data_dir", "keys", "lease", "retention",
-             "receipt_retention", "budget", "principals", "tenants", "issuers", "sources"});
+  const Section root(node, {"listen", "http_listen", "http_hosts", "http_origins", "tls", "redis",
+                            "data_dir", "keys", "lease", "retention", "receipt_retention", "budget",
+                            "principals", "tenants", "issuers", "sources"});
   Settings settings;
   if (const Node* listen = root.Find("listen")) settings.listen = ReadAddress(*listen);
+  ReadHttp(root, settings);
   if (const Node* tls = root.Find("tls")) settings.tls = ReadListenerTls(*tls);
   ReadStore(root, settings);
   if (const Node* member = root.Find("budget")) {
@@ -69,12 +86,15 @@ Settings ReadSettings(const Node& node) {
     settings.sources[source.key] = std::make_shared<source::Source>(ReadSource(source));
   }
   ReadPolicy(root, settings);
-  if (settings.policy.is_local() && !IsLoopback(settings.listen.host)) {
-    root["listen"].Fail(
-        "must be on loopback unless there are principals: anyone who could reach it "
-        "would scan with the service's credentials");
+  for (const char* key : {"listen", "http_listen"}) {
+    const Node* address = root.Find(key);
+    if (address == nullptr || !settings.policy.is_local() || IsLoopback(ReadAddress(*address).host))
+      continue;
+    address->Fail(
+        "must be on loopback unless there are principals: anyone who could reach it would scan "
+        "with the service's credentials");
   }
-  for (const char* key : {"listen", "tls", "redis", "data_dir"}) {
+  for (const char* key : {"listen", "http_listen", "tls", "redis", "data_dir"}) {
     const Node* member = root.Find(key);
     settings.fixed_at_start[key] = member != nullptr ? HexDigest({member->Json(true)}) : "";
   }

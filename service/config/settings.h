@@ -23,6 +23,9 @@ struct ListenerTls {
 
 struct Settings {
   store::Address listen = {"127.0.0.1", 7420};
+  std::optional<store::Address> http_listen;
+  std::vector<std::string> http_hosts;
+  std::vector<std::string> http_origins;
   std::optional<ListenerTls> tls;
   std::optional<store::RedisOptions> redis;
   std::string data_dir;

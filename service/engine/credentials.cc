@@ -48,6 +48,9 @@ Result<upstream::Credential> Credentials::For(const source::Auth& auth, const so
   Account& account = accounts_[tag];
   const auto guard = co_await account.renewing.Lock();
   if (account.unsaved) CO_RETURN_IF_ERROR(co_await Save(tag, account, keys));
+  // Another replica may have renewed it, and a scan has only one repeat after a 401.
+  CO_ASSIGN_OR_RETURN(const Token stored, co_await Load(tag, keys));
+  if (account.CanUse(stored, client)) account.token = stored;
   if (!account.CanUse(account.token, client)) {
     if (absl::Now() - account.failed_at < kFailureMemory) co_return account.failure;
     account.failure = co_await Refresh(tag, account, *oauth, client, route, keys);
@@ -98,8 +101,24 @@ Task<absl::Status> Credentials::Refresh(const std::string& tag, Account& account
       status = co_await Save(tag, account, keys);
     }
   }
-  if (locked) std::ignore = co_await store::SwapCells(redis_, {{lock.key, lock.to, ""}});
+  if (locked) account.lock = lock.to;
+  // Held on until a rotated refresh token is saved, so that no other replica uses the old one.
+  if (!account.unsaved) co_await Unlock(tag, account);
   co_return status;
+}
+
+Task<> Credentials::Unlock(const std::string& tag, Account& account) {
+  if (account.lock.empty()) co_return;
+  std::ignore = co_await store::SwapCells(
+      redis_, {{store::KeyOf(tag, "renewing"), std::exchange(account.lock, ""), ""}});
+}
+
+Task<> Credentials::SaveUnsaved(store::KeyRing keys) {
+  for (auto& [tag, account] : accounts_) {
+    if (!account.unsaved) continue;
+    const auto guard = co_await account.renewing.Lock();
+    if (account.unsaved) std::ignore = co_await Save(tag, account, keys);
+  }
 }
 
 // An empty token if there is none that can be read.
@@ -128,6 +147,7 @@ Task<absl::Status> Credentials::Save(const std::string& tag, Account& account,
             redis_, {{TokenKey(tag), old[0], sealed, std::max(lifetime, absl::ZeroDuration())}}));
     account.unsaved = !saved;
   }
+  co_await Unlock(tag, account);
   co_return absl::OkStatus();
 }
 

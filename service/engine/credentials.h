@@ -28,6 +28,9 @@ class Credentials {
   // Upstream answered 401, so this token is not to be given out again.
   void Reject(const source::Auth& auth, const upstream::Credential& credential);
 
+  // Stores tokens that came while Redis was down.
+  Task<> SaveUnsaved(store::KeyRing keys);
+
   // Moves stored tokens under the first key, so that an older one can go without losing a refresh
   // token that has not been used since.
   Task<> Reseal(std::shared_ptr<const config::Settings> settings);
@@ -39,6 +42,7 @@ class Credentials {
     io::Mutex renewing;
     Token token;
     bool unsaved = false;  // Redis did not take it, and it may hold the only live refresh token.
+    std::string lock;
     std::string rejected;
     absl::Status failure;
     absl::Time failed_at = absl::InfinitePast();
@@ -49,6 +53,7 @@ class Credentials {
   Task<absl::Status> Refresh(const std::string& tag, Account& account, const source::OAuth2& oauth,
                              const upstream::OAuthClient& client, const source::Route& route,
                              const store::KeyRing& keys);
+  Task<> Unlock(const std::string& tag, Account& account);
   Result<Token> Load(const std::string& tag, const store::KeyRing& keys);
   Task<absl::Status> Save(const std::string& tag, Account& account, const store::KeyRing& keys);
 

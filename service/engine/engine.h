@@ -12,6 +12,7 @@
 #include "service/engine/turnstile.h"
 #include "service/store/accounts.h"
 #include "service/store/roster.h"
+#include "service/store/scan_index.h"
 #include "service/store/scan_store.h"
 #include "service/store/worklist_store.h"
 
@@ -50,6 +51,7 @@ struct Engine {
   store::Redis redis;
   store::ScanStore scans{redis};
   store::WorklistStore worklists{redis};
+  store::ScanIndex index{redis};
   store::Roster roster{redis};
   store::Accounts accounts{redis};
   upstream::HttpClient http{loop};

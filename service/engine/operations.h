@@ -29,6 +29,10 @@ Result<v1::ReadJournalResponse> ReadJournal(Engine& engine, const Call& call,
 Result<v1::ListSourcesResponse> ListSources(Engine& engine, const Call& call,
                                             const v1::ListSourcesRequest& request);
 
+// scan_listing.cc
+Result<v1::ListScansResponse> ListScans(Engine& engine, const Call& call,
+                                        const v1::ListScansRequest& request);
+
 // worklist_sealing.cc
 Result<v1::SealWorklistResponse> SealWorklist(Engine& engine, const Call& call,
                                               const v1::SealWorklistRequest& request);

@@ -4,6 +4,7 @@
 #include "service/engine/scan_access.h"
 #include "service/io/log.h"
 #include "service/io/system.h"
+#include "service/scan/lifecycle.h"
 #include "service/scan/retry.h"
 #include "service/scan/stop.h"
 #include "service/store/sealing.h"
@@ -107,6 +108,10 @@ Result<Runner::Spell> Runner::Hold() {
   CO_RETURN_IF_ERROR(store::Unseal(engine_.settings->keys, state_.scan.sealed(),
                                    store::SealingContext(state_.scan), state_.secrets));
   CO_RETURN_IF_ERROR(co_await Recall());
+  if (state_.scan.terms().spends_cursor()) {
+    CO_ASSIGN_OR_RETURN(const std::string run, co_await engine_.scans.RunOfRedis(scan_id_));
+    scan::NoteStoreRun(state_.scan, run, absl::Now(), writes_);
+  }
   co_return co_await Work();
 }
 

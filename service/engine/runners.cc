@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "service/engine/runner.h"
+#include "service/engine/scan_listing.h"
 
 namespace pagewarden::engine {
 namespace {
@@ -32,9 +33,11 @@ Task<> Runners::Tend(bool adopts) {
     const auto due =
         co_await engine_.roster.TakeDue(adopts ? kAdoptionsPerRound : 0, engine_.settings->lease);
     roster_answers_ = due.ok();
+    if (due.ok()) co_await engine_.credentials.SaveUnsaved(engine_.settings->keys);
     for (const store::Roster::Entry& entry : due.value_or(std::vector<store::Roster::Entry>())) {
       engine_.loop.Spawn(Adopt(entry));
     }
+    if (adopts && due.ok()) co_await RefreshIndex(engine_);
     co_await drain_began_.Wait(0, kTendInterval);
   }
 }
@@ -49,7 +52,9 @@ Task<> Runners::Adopt(store::Roster::Entry entry) {
   if (ReasonOf(stored.status()) == v1::ERROR_REASON_STORE_UNAVAILABLE) co_return;
   // The roster is written first, so it may be ahead of the scan for a moment.
   const int spell = stored.ok() ? stored->scan.resumptions_size() : 0;
-  if (stored.ok() && scan::IsOpen(stored->scan) && entry.spell >= spell) {
+  // Long past its deadline no request is left to send, and reports show it as stopped already.
+  if (stored.ok() && scan::IsOpen(stored->scan) && entry.spell >= spell &&
+      absl::Now() < scan::Deadline(stored->scan) + 2 * engine_.settings->lease) {
     For(entry.scan_id)->Kick();
   } else {
     std::ignore = co_await engine_.roster.Strike(entry);

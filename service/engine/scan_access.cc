@@ -65,6 +65,7 @@ Task<absl::Status> OpenAccount(Engine& engine, const Call& call, const scan::Sca
 }
 
 Task<> CloseAccount(Engine& engine, const scan::Scan& scan) {
+  std::ignore = co_await engine.index.Put(scan);
   const auto settings = engine.settings;
   const auto owner = settings->policy.principals.find(scan.owner().principal());
   if (owner == settings->policy.principals.end()) co_return;

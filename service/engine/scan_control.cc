@@ -49,6 +49,7 @@ Result<v1::StartScanResponse> EarlierHandle(Engine& engine, const scan::Scan& wa
 // Before the scan is stored as open, so that a crash between the two cannot orphan it.
 Task<absl::Status> Enrol(Engine& engine, const Call& call, const scan::Scan& scan) {
   CO_RETURN_IF_ERROR(co_await OpenAccount(engine, call, scan));
+  CO_RETURN_IF_ERROR(co_await engine.index.Put(scan));
   if (!scan.background()) co_return absl::OkStatus();
   // Not due until the write that follows has surely been made or has failed.
   co_return co_await engine.roster.Put(store::Roster::Entry::Of(scan), call.settings->lease);

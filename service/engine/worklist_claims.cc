@@ -44,7 +44,7 @@ class Claimer {
         if (row.entry.stage() == stored::v1::STAGE_CHECKING) status = co_await Check(row);
         if (status.ok() && row.entry.stage() == stored::v1::STAGE_CLAIMED) Hand(row);
       }
-      if (absl::Now() >= answer_by_) break;
+      if (!checks || absl::Now() >= answer_by_) break;
     }
     // Items that are claimed must reach the caller, whatever failed after them.
     const auto counts = co_await CountItems(engine_, list_);
@@ -159,7 +159,9 @@ class Claimer {
     const source::Source& source = *errand_.source;
     CO_RETURN_IF_ERROR(CheckStillAllowed(engine_, list_.owner(), list_.query()));
     const absl::Time sent = absl::Now();
-    const absl::Duration left = std::max(answer_by_ - sent, (call_.deadline - sent) / 2);
+    const absl::Duration left = response_.items().empty()
+                                    ? std::max(answer_by_ - sent, (call_.deadline - sent) / 2)
+                                    : answer_by_ - sent + hold_ / 4;
     const scan::Outcome outcome = co_await Dispatch(
         engine_, errand_, {request, std::min(source.retry.timeout, left), source.max_page_bytes},
         credential, nullptr);
@@ -187,6 +189,8 @@ class Claimer {
     v1::Item& item = *response_.add_items() =
         worklist::ViewOf(list_, row.item, row.entry, absl::Now());
     item.set_claim_token(row.entry.claim_token());
+    // Its hold is running, so further checks may take only a little of it.
+    answer_by_ = std::min(answer_by_, absl::Now() + hold_ / 4);
   }
 
   void Obstruct(const std::string& why, absl::Duration retry_after) {
@@ -204,7 +208,7 @@ class Claimer {
   const worklist::Worklist& list_;
   const Errand errand_;
   const absl::Duration hold_;
-  const absl::Time answer_by_;
+  absl::Time answer_by_;
   v1::ClaimItemsResponse response_;
 };
 
@@ -222,7 +226,7 @@ Result<v1::ClaimItemsResponse> ClaimItems(Engine& engine, const Call& call,
   CO_RETURN_IF_ERROR(CheckStillAllowed(engine, list.owner(), list.query()));
   if (list.view().awaits_approval()) {
     co_return Error(v1::ERROR_REASON_APPROVAL_REQUIRED,
-                    "the scan is not exhaustive, so an approver must approve this worklist first");
+                    "an approver must approve this worklist first; its text says why");
   }
   co_return co_await Claimer(engine, call, list, hold)
       .Claim(std::clamp(request.max_items(), 1, kMaxItemsPerClaim));

@@ -1,6 +1,7 @@
 // An HTTP/1.1 server on the event loop. It hides Beast, which is slow to compile.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -10,18 +11,37 @@
 
 namespace pagewarden::io {
 
+struct Visit {
+  http::Request request;
+  std::string client_certificate;  // PEM, if there is one; it has been verified.
+  std::shared_ptr<std::atomic<bool>> hangup;
+};
+
+struct Answer {
+  http::Response response;
+  // If set, the body goes on with what this gives, until that is empty.
+  std::function<Task<std::string>()> more;
+};
+
 class HttpServer {
  public:
-  using Handler = std::function<Task<http::Response>(const http::Request&)>;
+  struct Options {
+    std::string host;
+    int port = 0;  // 0 takes a free one.
+    // With a certificate it speaks TLS, and takes up renewed files.
+    std::string cert_file;
+    std::string key_file;
+    std::string client_ca_file;
+  };
+  using Handler = std::function<Task<Answer>(const Visit&)>;
 
-  // Port 0 takes a free one.
-  static absl::StatusOr<std::shared_ptr<HttpServer>> Listen(Loop& loop, const std::string& host,
-                                                            int port, Handler handler);
+  static absl::StatusOr<std::shared_ptr<HttpServer>> Listen(Loop& loop, const Options& options,
+                                                            Handler handler);
   virtual ~HttpServer() = default;
 
   virtual int port() const = 0;
 
-  // Stops accepting, and closes each connection once its request is answered.
+  // Stops accepting, gives the requests under way a moment, and closes every connection.
   virtual Task<> Close() = 0;
 };
 

@@ -122,6 +122,17 @@ Budget BuiltInCeiling() {
   return budget;
 }
 
+Budget AskForCeilings() {
+  constexpr int kMost = std::numeric_limits<int>::max();
+  Budget budget;
+  budget.set_max_pages(kMost);
+  budget.set_max_records(kMost);
+  budget.set_max_requests(kMost);
+  budget.set_max_bytes(std::numeric_limits<int64_t>::max());
+  budget.mutable_max_duration()->set_seconds(kMost);
+  return budget;
+}
+
 absl::StatusOr<stored::v1::Allowance> Allow(const Budget& requested, const BudgetPolicy& policy,
                                             const stored::v1::Allowance& earlier) {
   stored::v1::Allowance allowance;

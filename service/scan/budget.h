@@ -22,6 +22,8 @@ struct BudgetPolicy {
 
 v1::Budget BuiltInDefaults();
 v1::Budget BuiltInCeiling();
+// A request that is lowered to the ceilings, whatever they are.
+v1::Budget AskForCeilings();
 
 // Takes each limit from the request, or else from `earlier`, or else from the defaults, and lowers
 // it to the lowest ceiling. `earlier` is empty for a new scan.

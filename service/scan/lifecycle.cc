@@ -29,6 +29,17 @@ bool Expire(Scan& scan, absl::Time now, Writes& writes) {
   return true;
 }
 
+bool NoteStoreRun(Scan& scan, const std::string& run, absl::Time now, Writes& writes) {
+  if (scan.store_run() == run) return false;
+  scan.set_store_run(run);
+  if (RisksCursor(scan)) {
+    v1::Stop stop = MakeStop(v1::STOP_REASON_CURSOR_EXPIRED, "Redis failed over or restarted");
+    Forfeit(stop);
+    Halt(scan, std::move(stop), now, writes);
+  }
+  return true;
+}
+
 bool Cancel(Scan& scan, absl::Time now, Writes& writes) {
   if (!IsOpen(scan) && !scan.stop().resumable()) return false;
   Halt(scan, MakeStop(v1::STOP_REASON_CANCELLED, "the scan was cancelled"), now, writes);
@@ -60,9 +71,10 @@ absl::StatusOr<bool> Resume(Scan& scan, const v1::ResumeScanRequest& request,
   *scan.mutable_allowance() = std::move(allowance);
   if (!IsOpen(scan)) Reopen(scan, now);
   if (const auto stop = UsedUpLimit(scan, cost_per_request, now)) {
-    return NotResumable(stop->detail() + (stop->recovery() == v1::RECOVERY_RAISE_BUDGET
-                                              ? "; resume with a larger budget"
-                                              : "; start a narrower scan"));
+    return WithRecovery(NotResumable(stop->detail() + (stop->recovery() == v1::RECOVERY_RAISE_BUDGET
+                                                           ? "; resume with a larger budget"
+                                                           : "; start a narrower scan")),
+                        stop->recovery());
   }
 
   v1::Resumption& resumption = *scan.add_resumptions();

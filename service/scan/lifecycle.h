@@ -10,6 +10,10 @@ namespace pagewarden::scan {
 // Stops an open scan whose deadline has passed.
 bool Expire(Scan& scan, absl::Time now, Writes& writes);
 
+// For an open scan that spends its cursor. If Redis has failed over or restarted since the last
+// commit, it may have lost pages whose cursors are spent, and going on would skip them unseen.
+bool NoteStoreRun(Scan& scan, const std::string& run, absl::Time now, Writes& writes);
+
 // Makes the scan's stop final. A stop that is final already stays as it is.
 bool Cancel(Scan& scan, absl::Time now, Writes& writes);
 

@@ -49,7 +49,9 @@ Course CourseAfterJoin(const Turn& turn, const source::Page& page) {
 
   if (page.ends_by_rule || page.more == false) return End{position};
   if (pagination.flag && !page.more) return MissingFlag(pagination);
-  if (auto fault = CountStalePage(turn.scan(), stood_still)) return *std::move(fault);
+  // At the tail, inserts behind the walk bring the same last record or two again and again.
+  const bool stuck = stood_still && size >= std::max(turn.plan.selection.page_size, 3);
+  if (auto fault = CountStalePage(turn.scan(), stuck)) return *std::move(fault);
   if (!pagination.flag) {
     const bool total_says_last = !pagination.total_is_estimate && page.total == position;
     if (size == 0 || (total_says_last && !stood_still)) return End{position};

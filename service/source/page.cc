@@ -42,7 +42,7 @@ std::string UndeclaredContinuation(const Reply& reply) {
   return "";
 }
 
-std::string Incompleteness(const Source& source, const Reply& reply) {
+std::string Incompleteness(const Source& source, const Reply& reply, const ResponseRule* ending) {
   for (size_t i = 0; i < source.responses.size(); ++i) {
     const ResponseRule& rule = source.responses[i];
     if (rule.means == Meaning::kIncomplete && Matches(rule, reply)) {
@@ -50,7 +50,10 @@ std::string Incompleteness(const Source& source, const Reply& reply) {
     }
   }
   for (const string_view name : {"error", "errors"}) {
-    if (IsSet(reply.root()[name])) return StrCat("had a top-level \"", name, "\"");
+    // A rule that names this very error as the ending has explained it.
+    const bool explained =
+        ending != nullptr && ending->at && !ending->at->path.empty() && ending->at->path[0] == name;
+    if (IsSet(reply.root()[name]) && !explained) return StrCat("had a top-level \"", name, "\"");
   }
   return "";
 }
@@ -107,14 +110,17 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   Page page{.ends_by_rule = ends_by_rule};
   if (ends_by_rule && !reply.is_success()) return page;
 
-  const bool no_content = reply.status() == 204 || (ends_by_rule && reply.body().empty());
+  // An ending that rests on something being absent excuses nothing else that is absent or wrong.
+  const ResponseRule* ending = ends_by_rule ? DecidingRule(source, reply) : nullptr;
+  const bool says_end = ending != nullptr && ending->exists != false;
+  const bool no_content = reply.status() == 204 || (says_end && reply.body().empty());
   if (!no_content && !reply.parse_status().ok()) {
     return Fault{.detail = StrCat("the body is not valid JSON: ", reply.parse_status().message())};
   }
   const json::Value array = reply.root().At(source.records);
   if (array.is(json::Type::kArray)) {
     if (auto fault = ReadRecords(source, array, page.records)) return *std::move(fault);
-  } else if (array.exists() || !(no_content || ends_by_rule || source.records_optional)) {
+  } else if (array.exists() || !(no_content || says_end || source.records_optional)) {
     return Fault{.detail = "the body has no array of records at " +
                            Quoted(json::FormatPointer(source.records))};
   }
@@ -122,8 +128,7 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   page.continuation = source.pagination.style->Next(source, reply, page.records, sent);
   page.more = ReadFlag(source.pagination, reply);
   page.total = ReadTotal(source.pagination, reply);
-  // A rule that names an error as the ending has explained that error.
-  if (!ends_by_rule || !page.records.empty()) page.incomplete = Incompleteness(source, reply);
+  page.incomplete = Incompleteness(source, reply, says_end ? ending : nullptr);
   if (page.continuation.token_absent) page.undeclared = UndeclaredContinuation(reply);
   if (source.snapshot) {
     const Found found = reply.Read(source.snapshot->from);

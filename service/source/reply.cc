@@ -82,16 +82,21 @@ bool Matches(const ResponseRule& rule, const Reply& reply) {
   return rule.equals ? found.text == *rule.equals : RE2::PartialMatch(found.text, *rule.matches);
 }
 
-Meaning Classify(const Source& source, const Reply& reply, bool continuing) {
-  const Meaning by_status = MeaningOfStatus(reply, continuing);
+const ResponseRule* DecidingRule(const Source& source, const Reply& reply) {
+  const Meaning by_status = MeaningOfStatus(reply, /*continuing=*/true);
   for (const ResponseRule& rule : source.responses) {
     // "No token means the end" must not turn a 500 into an ending: that takes the status by name.
     const bool ends_on_failure = rule.means == Meaning::kEnd && rule.statuses.empty() &&
                                  by_status != Meaning::kPage &&
                                  (rule.exists == false || by_status != Meaning::kRejected);
-    if (!ends_on_failure && Matches(rule, reply)) return rule.means;
+    if (!ends_on_failure && Matches(rule, reply)) return &rule;
   }
-  return by_status;
+  return nullptr;
+}
+
+Meaning Classify(const Source& source, const Reply& reply, bool continuing) {
+  const ResponseRule* rule = DecidingRule(source, reply);
+  return rule != nullptr ? rule->means : MeaningOfStatus(reply, continuing);
 }
 
 std::optional<absl::Duration> RequestedWait(const Reply& reply, bool rate_limited, absl::Time now) {
@@ -107,7 +112,10 @@ std::optional<absl::Duration> RequestedWait(const Reply& reply, bool rate_limite
   }
   const auto reset = Seconds(reply.headers().Get("x-ratelimit-reset").value_or(""));
   if (!rate_limited || !reset) return std::nullopt;
-  const absl::Duration wait = absl::UnixEpoch() + absl::Seconds(*reset) - now;
+  // Some providers count in milliseconds. In seconds, this would be the year 5138.
+  constexpr double kLeastMillis = 1e11;
+  const absl::Duration wait =
+      absl::UnixEpoch() + absl::Seconds(*reset / (*reset < kLeastMillis ? 1 : 1000)) - now;
   return wait > absl::ZeroDuration() ? std::optional(bounded(wait)) : std::nullopt;
 }
 

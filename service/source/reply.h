@@ -45,6 +45,9 @@ class Reply {
 
 bool Matches(const ResponseRule& rule, const Reply& reply);
 
+// The first of the source's rules that applies; null if none does.
+const ResponseRule* DecidingRule(const Source& source, const Reply& reply);
+
 // By the source's rules first, then by HTTP's. `continuing` is false for a walk's first page.
 Meaning Classify(const Source& source, const Reply& reply, bool continuing);
 

@@ -37,6 +37,14 @@ class Connection {
 
   virtual bool is_open() const = 0;
   virtual void Close() = 0;
+
+  // WAIT holds up the whole connection, so one serves all the writes that were answered before it.
+  struct Replication {
+    io::Mutex waiting;
+    uint64_t waits_begun = 0;
+    absl::Status outcome;
+    absl::Time failed_at = absl::InfinitePast();
+  } replication;
 };
 
 }  // namespace pagewarden::store

@@ -4,12 +4,20 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 
 namespace pagewarden::store {
 namespace {
 
 constexpr int kMaxHops = 40;
 constexpr absl::Duration kMigrationPause = absl::Milliseconds(25);
+
+// For a moment after a WAIT fell short, durable writes fail at once and leave the connection to
+// reads.
+bool LacksReplicas(const Connection& connection) {
+  return absl::Now() - connection.replication.failed_at < absl::Milliseconds(500);
+}
 
 // From "MOVED 3999 10.0.0.2:6379".
 std::optional<Address> RedirectTarget(const std::string& error) {
@@ -44,15 +52,14 @@ Result<Reply> Redis::Eval(const Script& script, const std::vector<std::string>& 
   return Send(keys.at(0), std::move(command), &script, durability);
 }
 
-Task<std::string> Redis::EvictionPolicy() {
-  constexpr string_view kLabel = "maxmemory_policy:";
-  const auto link = co_await topology_.For("");
-  if (!link.ok()) co_return "";
-  const auto info = co_await (*link)->Call({"INFO", "memory"}, false);
-  const size_t at = info.ok() ? info->text.find(std::string(kLabel)) : std::string::npos;
-  if (at == std::string::npos) co_return "";
-  const std::string rest = info->text.substr(at + kLabel.size());
-  co_return rest.substr(0, rest.find('\r'));
+Result<std::string> Redis::Info(const std::string& key, const std::string& section,
+                                const std::string& field) {
+  CO_ASSIGN_OR_RETURN(const Reply info,
+                      co_await Send(key, {"INFO", section}, nullptr, Durability::kLocal));
+  for (string_view line : absl::StrSplit(info.text, "\r\n")) {
+    if (absl::ConsumePrefix(&line, field + ":")) co_return std::string(line);
+  }
+  co_return Error(v1::ERROR_REASON_STORE_UNAVAILABLE, "Redis: INFO has no " + field);
 }
 
 Result<Reply> Redis::Send(const std::string& key, Command command, const Script* script,
@@ -63,6 +70,8 @@ Result<Reply> Redis::Send(const std::string& key, Command command, const Script*
   for (int hop = 0; hop < kMaxHops; ++hop) {
     const auto link = co_await (target ? topology_.At(*target) : topology_.For(key));
     if (!link.ok()) co_return Unavailable(link.status().message());
+    if (durability == Durability::kReplicated && LacksReplicas(**link))
+      co_return (*link)->replication.outcome;
     auto reply = co_await (*link)->Call(command, asking);
     if (!reply.ok()) co_return Unavailable(reply.status().message());
     if (!reply->is_error()) {
@@ -86,6 +95,9 @@ Result<Reply> Redis::Send(const std::string& key, Command command, const Script*
       co_return Error(v1::ERROR_REASON_STATE_LOST, "something else has overwritten a key in Redis");
     } else {
       if (code == "READONLY") (*link)->Close();
+      if (code == "NOPERM" && command[0] == "INFO") {  // A choice of the operator's, not an outage.
+        co_return Error(v1::ERROR_REASON_STORE_UNAVAILABLE, "Redis: this user may not run INFO");
+      }
       co_return Unavailable(code == "MOVED" ? "it is a cluster; set redis.cluster"
                                             : Printable(reply->text));
     }
@@ -96,13 +108,21 @@ Result<Reply> Redis::Send(const std::string& key, Command command, const Script*
 Task<absl::Status> Redis::AwaitReplicas(Connection& connection) {
   const int wanted = options_.wait_replicas;
   if (wanted == 0) co_return absl::OkStatus();
+  Connection::Replication& shared = connection.replication;
+  const uint64_t before_this_write = shared.waits_begun;
+  const auto guard = co_await shared.waiting.Lock();
+  if (shared.waits_begun > before_this_write || LacksReplicas(connection)) co_return shared.outcome;
+
+  ++shared.waits_begun;
   const auto reply =
       co_await connection.Call({"WAIT", StrCat(wanted), Millis(options_.wait_timeout)}, false);
-  if (!reply.ok()) co_return Unavailable(reply.status().message());
-  if (reply->is_error()) co_return Unavailable(Printable(reply->text));
-  if (reply->integer >= wanted) co_return absl::OkStatus();
-  co_return Unavailable(
-      StrCat("only ", reply->integer, " of ", wanted, " replicas confirmed a write"));
+  if (reply.ok() && reply->integer >= wanted) co_return shared.outcome = absl::OkStatus();
+  shared.failed_at = absl::Now();
+  co_return shared.outcome =
+      Unavailable(!reply.ok()         ? std::string(reply.status().message())
+                  : reply->is_error() ? Printable(reply->text)
+                                      : StrCat("only ", reply->integer, " of ", wanted,
+                                               " replicas confirmed a write"));
 }
 
 absl::Status Redis::Unavailable(string_view why) {

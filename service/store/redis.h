@@ -38,8 +38,9 @@ class Redis {
   Result<Reply> Eval(const Script& script, const std::vector<std::string>& keys,
                      std::vector<std::string> args, Durability durability = Durability::kLocal);
 
-  // Empty if Redis will not say.
-  Task<std::string> EvictionPolicy();
+  // One field of INFO, from the server that holds the key.
+  Result<std::string> Info(const std::string& key, const std::string& section,
+                           const std::string& field);
 
   absl::Time last_failure() const { return last_failure_; }
 

@@ -132,6 +132,10 @@ Result<bool> ScanStore::Commit(scan::Scan& scan, std::string& version, const sca
   co_return reply.integer == 1;
 }
 
+Result<std::string> ScanStore::RunOfRedis(const std::string& id) {
+  co_return co_await redis_.Info(KeyOf(id, "scan"), "server", "run_id");
+}
+
 Task<absl::Status> ScanStore::NoteDelivered(const std::string& id, int position,
                                             const std::string& ref) {
   co_return (co_await redis_.Eval(scripts::Deliver(), {KeyOf(id, "scan")}, {StrCat(position), ref}))

@@ -50,6 +50,9 @@ class ScanStore {
   Result<bool> Commit(scan::Scan& scan, std::string& version, const scan::Writes& writes,
                       const Lease& lease, absl::Duration retention);
 
+  // Changes whenever the scan could have lost writes: at a failover or a restart.
+  Result<std::string> RunOfRedis(const std::string& id);
+
   Task<absl::Status> NoteDelivered(const std::string& id, int position, const std::string& ref);
 
   // Entries `from` up to `to` of a log, counted from 0. A missing one is STATE_LOST.

@@ -79,4 +79,11 @@ const Script& Account() {
   return script;
 }
 
+const Script& Index() {
+  static const Script script(
+#include "service/store/scripts/index.lua.inc"
+  );
+  return script;
+}
+
 }  // namespace pagewarden::store::scripts

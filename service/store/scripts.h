@@ -16,5 +16,6 @@ const Script& Swap();
 const Script& Slot();
 const Script& Pause();
 const Script& Account();
+const Script& Index();
 
 }  // namespace pagewarden::store::scripts

@@ -1,5 +1,6 @@
 #include "service/worklist/ledger.h"
 
+#include "absl/algorithm/container.h"
 #include "service/base/digest.h"
 #include "service/base/times.h"
 #include "service/scan/plan.h"
@@ -45,12 +46,12 @@ v1::ItemState StateOf(const Worklist& list, const Entry& entry, absl::Time now) 
     case stored::v1::STAGE_CHECKING:
       if (held) return v1::ITEM_STATE_CLAIMED;
       break;  // Its replica died before handing it out.
-    case stored::v1::STAGE_SET_ASIDE:
-      if (entry.worklist_id() == list.view().worklist_id()) return v1::ITEM_STATE_SET_ASIDE;
-      break;  // Another worklist has another version, and checks for itself.
     default:
       break;
   }
+  // Any other worklist may have another version, and checks for itself.
+  if (absl::c_linear_search(entry.set_aside_by(), list.view().worklist_id()))
+    return v1::ITEM_STATE_SET_ASIDE;
   return entry.was_in_doubt() ? v1::ITEM_STATE_IN_DOUBT : v1::ITEM_STATE_WAITING;
 }
 
@@ -83,6 +84,7 @@ Entry Offer(const Worklist& list, const SealedItem& item, const Entry& entry, co
   Entry offered;
   offered.set_worklist_id(list.view().worklist_id());
   offered.set_version(item.version());
+  *offered.mutable_set_aside_by() = entry.set_aside_by();
   offered.set_idempotent(list.view().idempotent());
   offered.set_was_in_doubt(StateOf(list, entry, now) == v1::ITEM_STATE_IN_DOUBT);
   offered.set_claim_token(hold.token);
@@ -107,7 +109,10 @@ Entry HandOut(Entry entry, absl::Time expires) {
 }
 
 Entry SetAside(Entry entry, std::string why, absl::Time now) {
+  constexpr int kRemembered = 50;
   entry.set_stage(stored::v1::STAGE_SET_ASIDE);
+  if (entry.set_aside_by_size() == kRemembered) entry.mutable_set_aside_by()->DeleteSubrange(0, 1);
+  entry.add_set_aside_by(entry.worklist_id());
   entry.set_note(entry.was_in_doubt() ? why + "; an earlier claim may have acted on it"
                                       : std::move(why));
   entry.set_filed(absl::ToUnixMillis(now));

@@ -106,7 +106,10 @@ std::string Describe(const v1::Worklist& view) {
   const auto line = [&text](string_view label, const std::string& value) {
     if (!value.empty()) StrAppend(&text, label, ": ", value, "\n");
   };
-  line("Approval", view.awaits_approval()       ? "needed, since the scan is not exhaustive"
+  line("Approval", view.awaits_approval()
+                       ? view.exhaustive()
+                             ? "needed, since a tested field was missing or could not be compared"
+                             : "needed, since the scan is not exhaustive"
                    : view.approved_by().empty() ? "not needed"
                                                 : "given by " + view.approved_by());
   line("Items", NonZero({{counts.waiting(), "waiting"},

@@ -1,5 +1,6 @@
 #include "service/worklist/sealing.h"
 
+#include "service/reduce/reduction.h"
 #include "service/scan/claim.h"
 #include "service/scan/evidence.h"
 #include "service/scan/record_log.h"
@@ -46,7 +47,12 @@ absl::StatusOr<Worklist> Begin(const scan::Scan& scan, const v1::SealWorklistReq
   view.set_idempotent(request.idempotent());
   view.set_exhaustive(scan::IsExhaustive(scan));
   view.set_claim(scan::Claim(scan, scan.log().records()));
-  view.set_awaits_approval(!view.exhaustive());
+  // A negated condition on a misspelled field, or with a value of the wrong type, keeps every
+  // record.
+  const bool query_in_doubt = scan.progress().records_matched() > 0 &&
+                              (!scan.tally().fields_mismatched().empty() ||
+                               !reduce::UnseenTestedFields(scan.query(), scan.tally()).empty());
+  view.set_awaits_approval(!view.exhaustive() || query_in_doubt);
   *view.mutable_seal_time() = ToProto(now);
   *view.mutable_expire_time() = ToProto(now + retention);
   view.set_worklist_id(HexDigest({"worklist", scan.id(), scan.log().chain(), view.job(),

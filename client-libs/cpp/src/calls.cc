@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "pagewarden/client.h"
+#include "pagewarden/rpc/v1/details.pb.h"
 #include "pagewarden/v1/scan_service.grpc.pb.h"
 #include "pagewarden/v1/worklist_service.grpc.pb.h"
 
@@ -30,12 +31,30 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Options& o
       arguments);
 }
 
+absl::Status FromGrpc(const grpc::Status& status) {
+  absl::Status converted(static_cast<absl::StatusCode>(status.error_code()),
+                         status.error_message());
+  rpc::v1::Status details;
+  details.ParseFromString(status.error_details());
+  for (const auto& detail : details.details())
+    converted.SetPayload(detail.type_url(), absl::Cord(detail.value()));
+  return converted;
+}
+
 std::string RandomId() {
   std::random_device dice;
   return absl::StrCat(dice(), "-", dice(), "-", dice(), "-", dice());
 }
 
 }  // namespace
+
+absl::Duration RetryDelayOf(const absl::Status& status) {
+  rpc::v1::RetryInfo info;
+  if (const auto detail = status.GetPayload("type.googleapis.com/google.rpc.RetryInfo"))
+    info.ParseFromString(std::string(*detail));
+  return absl::Seconds(info.retry_delay().seconds()) +
+         absl::Nanoseconds(info.retry_delay().nanos());
+}
 
 class Client::Stubs {
  public:
@@ -55,10 +74,6 @@ class Client::Stubs {
     return response;
   }
 
-  ScanStub scans;
-  WorklistStub worklists;
-
- private:
   absl::Status Repeat(bool repeatable,
                       const std::function<grpc::Status(grpc::ClientContext&)>& attempt) const {
     absl::Time give_up = absl::InfiniteFuture();
@@ -71,12 +86,16 @@ class Client::Stubs {
       give_up = std::min(give_up, absl::Now() + options_.patience);
       if (!repeatable || status.error_code() != grpc::UNAVAILABLE ||
           absl::Now() + pause > give_up) {
-        return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+        return FromGrpc(status);
       }
       absl::SleepFor(pause);
     }
   }
 
+  ScanStub scans;
+  WorklistStub worklists;
+
+ private:
   Options options_;
 };
 
@@ -122,6 +141,24 @@ absl::StatusOr<v1::GetRecordsResponse> Client::GetRecords(
 absl::StatusOr<v1::ReadJournalResponse> Client::ReadJournal(
     const v1::ReadJournalRequest& request) const {
   return stubs_->Call(stubs_->scans, &ScanStub::ReadJournal, request);
+}
+
+absl::StatusOr<v1::ListScansResponse> Client::ListScans(const v1::ListScansRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::ListScans, request);
+}
+
+absl::Status Client::WatchScan(const v1::WatchScanRequest& request,
+                               const std::function<bool(const v1::ScanStatus&)>& on_status) const {
+  return stubs_->Repeat(/*repeatable=*/true, [&](grpc::ClientContext& context) {
+    context.set_deadline(std::chrono::system_clock::time_point::max());
+    const auto stream = stubs_->scans.WatchScan(&context, request);
+    bool wanted = true;
+    for (v1::WatchScanResponse response; wanted && stream->Read(&response);)
+      wanted = on_status(response.status());
+    if (!wanted) context.TryCancel();
+    const grpc::Status status = stream->Finish();
+    return wanted ? status : grpc::Status::OK;
+  });
 }
 
 absl::StatusOr<v1::SealWorklistResponse> Client::SealWorklist(

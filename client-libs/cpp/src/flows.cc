@@ -1,4 +1,6 @@
 // What takes several calls.
+#include <unordered_map>
+
 #include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -40,8 +42,12 @@ absl::StatusOr<std::vector<v1::ScanRecord>> Client::CollectAll(
   v1::NextPageRequest first;
   first.set_ref(scan->next_ref());
   v1::NextPageResponse all;
-  const auto status = Read(first, [&all](v1::NextPageResponse& page) {
-    for (v1::ScanRecord& record : *page.mutable_records()) *all.add_records() = std::move(record);
+  std::unordered_map<std::string, int> places;  // Under KEEP_NEWEST an id comes again.
+  const auto status = Read(first, [&](v1::NextPageResponse& page) {
+    for (v1::ScanRecord& record : *page.mutable_records()) {
+      const auto [place, is_new] = places.try_emplace(record.id(), all.records_size());
+      *(is_new ? all.add_records() : all.mutable_records(place->second)) = std::move(record);
+    }
     return absl::OkStatus();
   });
   if (!status.ok()) return status.status();

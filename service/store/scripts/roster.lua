@@ -1,5 +1,5 @@
 #!lua
--- Puts background scans on the roster, and takes those that are due for a look. A scan that is
+-- Puts scans on a roster, and takes those that are due for a look. A scan that is
 -- taken stays on it, due again after the delay.
 -- KEYS  roster
 -- ARGV  delay (ms), how many to take, then the scans to put

@@ -34,6 +34,9 @@ struct Options {
 // Why a call failed; UNSPECIFIED if the failure was not the service's own.
 v1::ErrorReason ReasonOf(const absl::Status& status);
 
+// How long the service asks the caller to wait; zero if it does not say.
+absl::Duration RetryDelayOf(const absl::Status& status);
+
 // What a scan had collected when it turned out not to be exhaustive.
 struct PartialScan {
   v1::ScanReport report;
@@ -73,6 +76,10 @@ class Client {
   absl::StatusOr<v1::ListSourcesResponse> ListSources(const v1::ListSourcesRequest& request) const;
   absl::StatusOr<v1::GetRecordsResponse> GetRecords(const v1::GetRecordsRequest& request) const;
   absl::StatusOr<v1::ReadJournalResponse> ReadJournal(const v1::ReadJournalRequest& request) const;
+  absl::StatusOr<v1::ListScansResponse> ListScans(const v1::ListScansRequest& request) const;
+  // Calls `on_status` after each change, until the scan stops or `on_status` returns false.
+  absl::Status WatchScan(const v1::WatchScanRequest& request,
+                         const std::function<bool(const v1::ScanStatus&)>& on_status) const;
   absl::StatusOr<v1::SealWorklistResponse> SealWorklist(
       const v1::SealWorklistRequest& request) const;
   absl::StatusOr<v1::GetWorklistResponse> GetWorklist(const v1::GetWorklistRequest& request) const;

@@ -1,0 +1,90 @@
+#include "service/api/http_door.h"
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "service/api/certificate.h"
+#include "service/api/json_api.h"
+#include "service/api/mcp/protocol.h"
+
+namespace pagewarden::api {
+namespace {
+
+// A page can make its own name resolve to this machine, and then its Origin matches its Host. So a
+// service that trusts whoever can reach it answers only to names that it knows.
+bool KnowsHost(const config::Settings& settings, const std::string& header) {
+  const std::string host = absl::AsciiStrToLower(
+      absl::EndsWith(header, "]") ? header : header.substr(0, header.rfind(':')));
+  if (config::IsLoopback(host) || absl::c_linear_search(settings.http_hosts, host)) return true;
+  return settings.http_hosts.empty() && !config::IsLoopback(settings.http_listen->host);
+}
+
+bool IsOwnOrigin(const std::string& origin, const std::string& host) {
+  return absl::EqualsIgnoreCase(origin, "http://" + host) ||
+         absl::EqualsIgnoreCase(origin, "https://" + host);
+}
+
+Peer PeerOf(const io::Visit& visit) {
+  Peer peer{.hangup = visit.hangup};
+  peer.presented.authorization = visit.request.headers.Get("Authorization").value_or("");
+  if (!visit.client_certificate.empty()) ReadCertificate(visit.client_certificate, peer.presented);
+  return peer;
+}
+
+Task<io::Answer> ServeMcp(engine::Engine& engine, const http::Request& request, const Peer& peer) {
+  // Each tool authenticates too, but a client must learn of a bad token from the status.
+  const auto settings = engine.settings;
+  const auto caller = co_await Authenticate(engine, settings->policy, peer.presented);
+  if (!caller.ok()) co_return io::Answer{ErrorResponse(caller.status())};
+  if (request.method != "POST") co_return io::Answer{{405, {{"Allow", "POST"}}}};
+  const mcp::Backend backend{
+      .call = [&](const std::string& method, const Message& in,
+                  Message& out) { return Invoke(engine, *FindMethod(method), peer, in, out); },
+      .hurry = peer.hangup};
+  const mcp::Reply reply = co_await mcp::Respond(backend, request.body, &request.headers);
+  io::Answer answer{{.status = reply.http_status, .body = reply.text}};
+  if (!reply.text.empty()) answer.response.headers.Add("Content-Type", "application/json");
+  co_return answer;
+}
+
+Task<io::Answer> Serve(engine::Engine& engine, const io::Visit& visit) {
+  const http::Request& request = visit.request;
+  const std::string host = request.headers.Get("Host").value_or("");
+  const auto origin = request.headers.Get("Origin");
+  const bool is_guest = origin && absl::c_linear_search(engine.settings->http_origins, *origin);
+  const auto denied = [](const char* why) {
+    return io::Answer{ErrorResponse(Error(v1::ERROR_REASON_ACCESS_DENIED, why))};
+  };
+  if (!KnowsHost(*engine.settings, host)) co_return denied("this Host is not in http_hosts");
+  if (origin && !is_guest && !IsOwnOrigin(*origin, host))
+    co_return denied("this Origin is not in http_origins");
+
+  io::Answer answer;
+  const Peer peer = PeerOf(visit);
+  if (is_guest && request.method == "OPTIONS") {
+    answer.response.headers = {
+        {"Access-Control-Allow-Methods", "GET, POST"},
+        {"Access-Control-Allow-Headers",
+         "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name"}};
+  } else {
+    answer = co_await (request.url.path == "/mcp" ? ServeMcp(engine, request, peer)
+                                                  : ServeJson(engine, request, peer));
+  }
+  http::Headers& headers = answer.response.headers;
+  headers.Add("Cache-Control", "no-store");
+  headers.Add("X-Content-Type-Options", "nosniff");
+  if (is_guest) headers.Add("Access-Control-Allow-Origin", *origin);
+  co_return answer;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<io::HttpServer>> OpenHttpDoor(engine::Engine& engine,
+                                                             const config::Settings& settings) {
+  const config::ListenerTls tls = settings.tls.value_or(config::ListenerTls{});
+  return io::HttpServer::Listen(engine.loop,
+                                {settings.http_listen->host, settings.http_listen->port,
+                                 tls.cert_file, tls.key_file, tls.client_ca_file},
+                                [&engine](const io::Visit& visit) { return Serve(engine, visit); });
+}
+
+}  // namespace pagewarden::api

@@ -1,0 +1,21 @@
+// MCP's JSON-RPC, for revisions with a handshake and for those without. It keeps no session, so any
+// replica can answer any message.
+#pragma once
+
+#include <string>
+
+#include "service/api/mcp/tools.h"
+#include "service/base/http.h"
+
+namespace pagewarden::api::mcp {
+
+struct Reply {
+  std::string text;  // On one line; empty for a notification.
+  int http_status = 200;
+};
+
+// `headers` is null on stdio.
+Task<Reply> Respond(const Backend& backend, const std::string& message,
+                    const http::Headers* headers);
+
+}  // namespace pagewarden::api::mcp

@@ -1,0 +1,220 @@
+#include "service/api/mcp/results.h"
+
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "service/base/json_draft.h"
+#include "service/base/json_object.h"
+#include "service/base/times.h"
+#include "service/reduce/aggregator.h"
+
+namespace pagewarden::api::mcp {
+namespace {
+
+std::string AdviceAfter(const v1::ScanStatus& status) {
+  const v1::Stop& stop = status.stop();
+  if (status.exhaustive()) return "Nothing is left to read.";
+  if (status.completion() == v1::COMPLETION_COMPLETE)
+    return R"(Do not say "all" or "none". The claim says how to get proof.)";
+  const std::string warning = "This is not the whole collection. ";
+  switch (stop.recovery()) {
+    case v1::RECOVERY_RAISE_BUDGET:
+      return warning + "To go on, call resume_scan with a larger budget and a purpose.";
+    case v1::RECOVERY_RETRY_LATER:
+      return StrCat(warning, "Call resume_scan in ", FormatSpan(FromProto(stop.retry_after())),
+                    ".");
+    case v1::RECOVERY_RESTART_SCAN:
+      return warning + "Call start_scan again.";
+    case v1::RECOVERY_NARROW_QUERY:
+      return warning + "Start scans with narrower params.";
+    case v1::RECOVERY_FIX_REQUEST:
+      return warning + "Check the params against list_sources.";
+    case v1::RECOVERY_NONE:
+      return warning + (stop.resumable() ? "To look further, call resume_scan." : "");
+    default:
+      return warning + "Tell the user; only an operator can fix it.";
+  }
+}
+
+json::Object VerdictOf(const v1::ScanStatus& status) {
+  static constexpr std::array kStates = {"", "open", "complete", "partial"};
+  json::Object verdict;
+  verdict.Text("claim", status.claim())
+      .Bool("exhaustive", status.exhaustive())
+      .Text("completion", kStates.at(status.completion()));
+  if (status.has_stop()) verdict.Text("stop_reason", NameOf(status.stop().reason()));
+  if (status.completion() == v1::COMPLETION_PARTIAL)
+    verdict.Text("stop_detail", status.stop().detail());
+  if (!status.warnings().empty()) verdict.Raw("warnings", json::ArrayOfTexts(status.warnings()));
+  return verdict;
+}
+
+// On one line, or if it cannot fit, a stand-in that shows its start.
+std::string Shown(const v1::ScanRecord& record, size_t room, std::vector<std::string>& cut_ids) {
+  std::string text = json::Draft(json::Document::Parse(record.json()).value().root()).Text();
+  if (text.size() <= room) return text;
+  cut_ids.push_back(record.id());
+  return json::Object()
+      .Text("_cut",
+            "Too large for this reply. Call get_records with a larger max_reply_bytes, or scan "
+            "with fields.")
+      .Text("id", record.id())
+      .Number("bytes", std::ssize(text))
+      .Text("start", Printable(text, room / 2))
+      .Done();
+}
+
+void AddAggregates(const v1::ScanReport& report, size_t room, json::Object& result) {
+  std::vector<std::string> aggregates;
+  for (const v1::AggregateResult& aggregate : report.aggregates()) {
+    json::Object entry;
+    entry.Text("aggregate", reduce::Describe(aggregate.aggregate()));
+    if (aggregate.aggregate().group_by().empty()) {
+      aggregates.push_back(entry.Raw("value", aggregate.value()).Done());
+      continue;
+    }
+    json::Object groups;
+    size_t bytes = 0;
+    int cut = 0;
+    for (const auto& [group, value] :
+         std::map<std::string, std::string>(aggregate.groups().begin(), aggregate.groups().end())) {
+      bytes += group.size() + value.size() + 4;
+      if (bytes * report.aggregates_size() <= room) {
+        groups.Raw(group, value);
+      } else {
+        ++cut;
+      }
+    }
+    if (cut > 0)
+      entry.Text("_cut",
+                 Counted(cut, "more group") + "; call report with a larger max_reply_bytes.");
+    aggregates.push_back(entry.Nested("groups", groups).Done());
+  }
+  if (!aggregates.empty()) result.Raw("aggregates", json::ArrayOf(aggregates));
+}
+
+std::string ParamOf(const v1::ParamInfo& param) {
+  json::Object entry;
+  entry.Text("name", param.name()).Text("type", param.type());
+  if (param.required()) entry.Bool("required", true);
+  if (!param.description().empty()) entry.Text("description", param.description());
+  if (param.has_default_value()) entry.Text("default", param.default_value());
+  if (!param.one_of().empty()) entry.Raw("one_of", json::ArrayOfTexts(param.one_of()));
+  if (!param.pattern().empty()) entry.Text("pattern", param.pattern());
+  return entry.Done();
+}
+
+string_view AdviceOn(v1::ErrorReason reason) {
+  switch (reason) {
+    case v1::ERROR_REASON_SOURCE_NOT_FOUND:
+      return "Call list_sources for the names.";
+    case v1::ERROR_REASON_SCAN_NOT_FOUND:
+    case v1::ERROR_REASON_STATE_LOST:
+      return "Call start_scan again.";
+    case v1::ERROR_REASON_INVALID_REF:
+      return "Pass the last next_ref unchanged, or call report for first_ref.";
+    case v1::ERROR_REASON_NOT_RESUMABLE:
+      return "Raise the limit that the error names, or else call start_scan again.";
+    case v1::ERROR_REASON_UNAUTHENTICATED:
+    case v1::ERROR_REASON_ACCESS_DENIED:
+      return "Tell the user; do not repeat the call.";
+    case v1::ERROR_REASON_QUOTA_EXCEEDED:
+    case v1::ERROR_REASON_STORE_UNAVAILABLE:
+    case v1::ERROR_REASON_UNSPECIFIED:
+      return "Repeat the call later. If it fails again, tell the user.";
+    default:
+      return "Correct the arguments and call again.";
+  }
+}
+
+}  // namespace
+
+size_t RoomWithin(size_t reply_bytes) {
+  constexpr size_t kVerdictBytes = 800;
+  return reply_bytes * 9 / 20 - kVerdictBytes;  // The text's quotes are escaped too.
+}
+
+std::string SourcesResult(const v1::ListSourcesResponse& response) {
+  std::vector<std::string> sources;
+  for (const v1::SourceInfo& source : response.sources()) {
+    std::vector<std::string> params;
+    for (const v1::ParamInfo& param : source.params()) params.push_back(ParamOf(param));
+    sources.push_back(json::Object()
+                          .Text("name", source.name())
+                          .Text("description", source.description())
+                          .Raw("params", json::ArrayOf(params))
+                          .Text("consistency", absl::AsciiStrToLower(NameOf(source.consistency())))
+                          .Number("max_records", source.ceiling().max_records())
+                          .Done());
+  }
+  json::Object result;
+  if (!response.next_page_token().empty()) {
+    result.Text("next", "There are more: call list_sources with this page_token.")
+        .Text("page_token", response.next_page_token());
+  }
+  return result.Raw("sources", json::ArrayOf(sources)).Done();
+}
+
+std::string PageResult(const std::string& scan_id, const v1::NextPageResponse& page,
+                       const v1::ScanReport& report, size_t room) {
+  std::vector<std::string> records;
+  std::vector<std::string> cut_ids;
+  std::vector<std::string> replaced_ids;
+  for (const v1::ScanRecord& record : page.records()) {
+    records.push_back(Shown(record, room, cut_ids));
+    if (record.replaces_earlier()) replaced_ids.push_back(record.id());
+  }
+  const std::string array = json::ArrayOf(records);
+  json::Object result = VerdictOf(page.status());
+  result.Text("next", page.next_ref().empty() ? AdviceAfter(page.status())
+                                              : "More may follow: call next_page with next_ref.");
+  result.Text("scan_id", scan_id);
+  if (!page.next_ref().empty()) result.Text("next_ref", page.next_ref());
+  if (!cut_ids.empty()) result.Raw("cut_ids", json::ArrayOfTexts(cut_ids));
+  if (!replaced_ids.empty())
+    result.Raw("ids_that_replace_earlier_records", json::ArrayOfTexts(replaced_ids));
+  AddAggregates(report, room - std::min(array.size(), room * 3 / 4), result);
+  return result.Raw("records", array).Done();
+}
+
+std::string ReportResult(const v1::ScanReport& report, size_t room) {
+  json::Object result = VerdictOf(report.status());
+  if (report.status().has_stop() && !report.status().exhaustive())
+    result.Text("next", AdviceAfter(report.status()));
+  result.Text("scan_id", report.scan_id()).Text("first_ref", report.first_ref());
+  result.Text("report", report.text().substr(report.text().find('\n') + 1));
+  AddAggregates(report, room, result);
+  return result.Done();
+}
+
+std::string RecordsResult(const v1::GetRecordsResponse& response, const v1::ScanStatus& status,
+                          size_t room) {
+  std::vector<std::string> records;
+  std::vector<std::string> cut_ids;
+  std::vector<std::string> deferred(response.deferred_ids().begin(), response.deferred_ids().end());
+  size_t bytes = 0;
+  for (const v1::ScanRecord& record : response.records()) {
+    if (!records.empty() && bytes + record.json().size() > room) {
+      deferred.push_back(record.id());
+      continue;
+    }
+    bytes += records.emplace_back(Shown(record, room, cut_ids)).size();
+  }
+  json::Object result = VerdictOf(status);
+  if (!deferred.empty())
+    result.Text("next", "Call get_records again for deferred_ids.")
+        .Raw("deferred_ids", json::ArrayOfTexts(deferred));
+  if (!response.missing_ids().empty())
+    result.Raw("ids_that_the_scan_did_not_keep", json::ArrayOfTexts(response.missing_ids()));
+  if (!cut_ids.empty()) result.Raw("cut_ids", json::ArrayOfTexts(cut_ids));
+  return result.Raw("records", json::ArrayOf(records)).Done();
+}
+
+std::string ErrorResult(const absl::Status& error) {
+  return json::Object()
+      .Text("error", Printable(error.message(), 1200))
+      .Text("next", AdviceOn(ReasonOf(error)))
+      .Done();
+}
+
+}  // namespace pagewarden::api::mcp

@@ -1,0 +1,171 @@
+#include "service/api/mcp/tools.h"
+
+#include "absl/strings/numbers.h"
+#include "service/api/mcp/results.h"
+#include "service/base/proto_json.h"
+#include "service/scan/record_log.h"
+
+namespace pagewarden::api::mcp {
+namespace {
+
+// Many clients give up on a call after a minute.
+constexpr absl::Duration kLongestWait = absl::Seconds(40);
+
+// One call of a tool.
+class Run {
+ public:
+  Run(const Backend& backend, json::Value arguments) : backend_(backend), arguments_(arguments) {}
+
+  // Reads the arguments that shape the reply and not the scan.
+  absl::Status ReadOptions() {
+    int bytes = 20'000;
+    if (const json::Value value = arguments_["max_reply_bytes"];
+        value.exists() &&
+        (!absl::SimpleAtoi(value.text(), &bytes) || bytes < 4000 || bytes > 7'000'000)) {
+      return Invalid("max_reply_bytes", "must be from 4000 to 7000000");
+    }
+    room_ = RoomWithin(bytes);
+    if (arguments_["all"].exists() && !arguments_["all"].is(json::Type::kBool))
+      return Invalid("all", "must be true or false");
+    return Fill(page_, {"min_records"});
+  }
+
+  Result<std::string> ListSources() {
+    v1::ListSourcesRequest request;
+    CO_RETURN_IF_ERROR(Fill(request, {"page_token"}));
+    for (request.set_page_size(100);; request.set_page_size(request.page_size() / 2)) {
+      v1::ListSourcesResponse response;
+      CO_RETURN_IF_ERROR(co_await backend_.call("ListSources", request, response));
+      std::string result = SourcesResult(response);
+      if (result.size() <= room_ || request.page_size() == 1) co_return result;
+    }
+  }
+
+  Result<std::string> StartScan() {
+    v1::StartScanRequest request;
+    if (arguments_["all"].is_true()) *request.mutable_budget() = scan::AskForCeilings();
+    CO_RETURN_IF_ERROR(Fill(request, {"query", "budget", "purpose"}));
+    for (const json::Value member : arguments_) {
+      if (v1::Query::descriptor()->FindFieldByName(std::string(member.key())) == nullptr) continue;
+      CO_RETURN_IF_ERROR(MergeJsonField(member.key(), member, *request.mutable_query()));
+    }
+    v1::StartScanResponse scan;
+    CO_RETURN_IF_ERROR(co_await backend_.call("StartScan", request, scan));
+    co_return co_await Read(scan.next_ref());
+  }
+
+  Result<std::string> NextPage() {
+    CO_RETURN_IF_ERROR(Fill(page_, {"ref"}));
+    co_return co_await Read(page_.ref());
+  }
+
+  Result<std::string> Report() {
+    v1::ReportRequest request;
+    CO_RETURN_IF_ERROR(Fill(request, {"scan_id"}));
+    CO_ASSIGN_OR_RETURN(const v1::ScanReport report, co_await ReportOf(request.scan_id()));
+    co_return ReportResult(report, room_);
+  }
+
+  Result<std::string> ResumeScan() {
+    v1::ResumeScanRequest request;
+    if (arguments_["all"].is_true()) *request.mutable_budget() = scan::AskForCeilings();
+    CO_RETURN_IF_ERROR(Fill(request, {"scan_id", "budget", "purpose"}));
+    v1::ResumeScanResponse response;
+    CO_RETURN_IF_ERROR(co_await backend_.call("ResumeScan", request, response));
+    CO_ASSIGN_OR_RETURN(const v1::ScanReport report, co_await ReportOf(request.scan_id()));
+    co_return co_await Read(report.unread_ref());
+  }
+
+  Result<std::string> GetRecords() {
+    v1::GetRecordsRequest request;
+    CO_RETURN_IF_ERROR(Fill(request, {"scan_id", "ids"}));
+    v1::GetRecordsResponse response;
+    CO_RETURN_IF_ERROR(co_await backend_.call("GetRecords", request, response));
+    CO_ASSIGN_OR_RETURN(const v1::ScanReport report, co_await ReportOf(request.scan_id()));
+    co_return RecordsResult(response, report.status(), room_);
+  }
+
+ private:
+  absl::Status Fill(Message& message, std::initializer_list<string_view> names) const {
+    for (const string_view name : names) {
+      if (arguments_[name].exists())
+        RETURN_IF_ERROR(MergeJsonField(name, arguments_[name], message));
+    }
+    return absl::OkStatus();
+  }
+
+  Result<v1::ScanReport> ReportOf(const std::string& scan_id) {
+    v1::ReportRequest request;
+    request.set_scan_id(scan_id);
+    v1::ReportResponse response;
+    CO_RETURN_IF_ERROR(co_await backend_.call("Report", request, response));
+    co_return response.report();
+  }
+
+  // Waits in slices, so as to notice a cancellation. Repeating a reference is safe.
+  Result<std::string> Read(std::string ref) {
+    constexpr absl::Duration kSlice = absl::Seconds(1);
+    page_.set_ref(ref);
+    page_.set_max_bytes(static_cast<int>(room_));
+    *page_.mutable_max_wait() = ToProto(kSlice);
+    v1::NextPageResponse page;
+    for (const absl::Time give_up = absl::Now() + kLongestWait;;) {
+      const absl::Time asked = absl::Now();
+      CO_RETURN_IF_ERROR(co_await backend_.call("NextPage", page_, page));
+      const bool has_enough =
+          absl::Now() - asked < kSlice || page.records_size() >= std::max(page_.min_records(), 1);
+      if (has_enough || page.status().has_stop() || *backend_.hurry || absl::Now() > give_up) break;
+    }
+    const std::string scan_id = scan::Reference::Parse(ref).value().scan_id;
+    v1::ScanReport report;
+    if (page.next_ref().empty()) {
+      CO_ASSIGN_OR_RETURN(report, co_await ReportOf(scan_id));
+    }
+    co_return PageResult(scan_id, page, report, room_);
+  }
+
+  const Backend& backend_;
+  json::Value arguments_;
+  v1::NextPageRequest page_;
+  size_t room_ = 0;
+};
+
+absl::Status CheckArguments(json::Value tool, json::Value arguments) {
+  if (arguments.exists() && !arguments.is(json::Type::kObject))
+    return Invalid("arguments", "must be an object");
+  std::vector<std::string> names;
+  for (const json::Value property : tool["properties"]) names.emplace_back(property.key());
+  // The query may also come whole, as in StartScanRequest.
+  const bool takes_query = tool["name"].text() == "start_scan";
+  for (const json::Value member : arguments) {
+    if (!tool["properties"][member.key()].missing() || (takes_query && member.key() == "query"))
+      continue;
+    const bool is_limit =
+        tool["properties"]["budget"].exists() &&
+        v1::Budget::descriptor()->FindFieldByName(std::string(member.key())) != nullptr;
+    return Invalid(Printable(member.key(), 80),
+                   is_limit ? "goes inside budget"
+                            : "is not an argument; did you mean " +
+                                  Quoted(Nearest(member.key(), names)) + "?");
+  }
+  for (const json::Value name : tool["required"]) {
+    if (!arguments[name.text()].exists() && !arguments["query"][name.text()].exists())
+      return Invalid(name.text(), "is required");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Result<std::string> RunTool(const Backend& backend, json::Value tool, json::Value arguments) {
+  static const std::map<string_view, Result<std::string> (Run::*)()> kTools = {
+      {"list_sources", &Run::ListSources}, {"start_scan", &Run::StartScan},
+      {"next_page", &Run::NextPage},       {"report", &Run::Report},
+      {"resume_scan", &Run::ResumeScan},   {"get_records", &Run::GetRecords}};
+  CO_RETURN_IF_ERROR(CheckArguments(tool, arguments));
+  Run run(backend, arguments);
+  CO_RETURN_IF_ERROR(run.ReadOptions());
+  co_return co_await (run.*kTools.at(tool["name"].text()))();
+}
+
+}  // namespace pagewarden::api::mcp

@@ -1,0 +1,24 @@
+// Runs a tool by translating it into RPCs.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "service/api/methods.h"
+#include "service/base/json.h"
+
+namespace pagewarden::api::mcp {
+
+// The service behind the tools: in this process, or over gRPC.
+struct Backend {
+  std::function<Task<absl::Status>(const std::string& method, const Message& request,
+                                   Message& response)>
+      call;
+  // Once set, a tool that is waiting for records answers with what it has.
+  engine::Hangup hurry;
+};
+
+// `tool` is from FindTool. Returns a JSON object.
+Result<std::string> RunTool(const Backend& backend, json::Value tool, json::Value arguments);
+
+}  // namespace pagewarden::api::mcp
