@@ -1,0 +1,50 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+include(GoogleTest)
+
+sources_in(simulation_sources simulation)
+add_executable(simulate ${simulation_sources})
+target_link_libraries(simulate PRIVATE pagewarden_engine)
+target_precompile_headers(simulate PRIVATE ${PROJECT_SOURCE_DIR}/cmake/core_pch.h)
+if(PAGEWARDEN_SANITIZE)
+  add_test(NAME Simulation COMMAND simulate 1000 1)
+else()
+  add_test(NAME Simulation COMMAND simulate 20000 1)
+endif()
+
+sources_in(test_sources support base reduce source scan worklist config store service)
+add_executable(tests ${test_sources})
+set_target_properties(tests PROPERTIES OUTPUT_NAME pagewarden_tests)
+add_dependencies(tests pagewarden)
+target_link_libraries(tests PRIVATE pagewarden_engine GTest::gmock_main OpenSSL::SSL ZLIB::ZLIB)
+target_compile_definitions(tests PRIVATE PAGEWARDEN_BINARY="$<TARGET_FILE:pagewarden>"
+                                         PAGEWARDEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(tests PRIVATE -O0)
+target_precompile_headers(tests PRIVATE ${PROJECT_SOURCE_DIR}/cmake/core_pch.h <gmock/gmock.h>)
+gtest_discover_tests(tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+# These drive the built program from outside, with several processes and real Redis topologies.
+function(add_black_box_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT PAGEWARDEN=$<TARGET_FILE:pagewarden>)
+endfunction()
+
+file(GLOB fleet_tests CONFIGURE_DEPENDS fleet/test_*.py)
+foreach(file IN LISTS fleet_tests)
+  get_filename_component(name ${file} NAME_WE)
+  add_black_box_test(Fleet.${name} /usr/bin/python3 -B ${file})
+endforeach()
+add_black_box_test(Chaos.Oracle /usr/bin/python3 -B tests/chaos/test_oracle.py)
+add_black_box_test(Chaos.ShortRun /usr/bin/python3 -B tests/chaos/run.py)
+add_black_box_test(Mcp tests/mcp/dev.sh test)
+
+# These test the libraries and not the service, so they gain nothing from the sanitizers.
+if(NOT PAGEWARDEN_SANITIZE)
+  foreach(language cpp go java python typescript)
+    add_black_box_test(Clients.${language} client-libs/${language}/dev.sh test)
+  endforeach()
+endif()
+
+# Never built here; this gives clang-tidy its flags.
+add_library(client_scenarios OBJECT EXCLUDE_FROM_ALL ../client-libs/cpp/test/scenarios.cc)
+target_link_libraries(client_scenarios PRIVATE pagewarden_client)

@@ -1,0 +1,51 @@
+// Runs the pure core over responses that a test gives it one by one, on a fake clock.
+#pragma once
+
+#include "service/scan/lifecycle.h"
+#include "service/scan/report.h"
+#include "service/scan/step.h"
+#include "tests/support/values.h"
+
+namespace pagewarden {
+
+class ScriptedScan {
+ public:
+  // `request` is a StartScanRequest in text format.
+  explicit ScriptedScan(const std::string& source_keys, const std::string& request = "");
+
+  // Waits as long as the core asks, sends the next request, and settles it so.
+  void Reply(const http::Response& response);
+  void Reply(const std::string& body) { Reply({.body = body}); }
+  void Fail(scan::Outcome outcome);
+
+  absl::Status Resume(const std::string& request);
+
+  const scan::Scan& scan() const { return state_.scan; }
+  v1::ScanStatus status() const { return scan::StatusOf(scan(), scan().log().records(), now); }
+  v1::ScanReport report() const {
+    return scan::ReportOf(scan(), {scan().log().records()}, true, now);
+  }
+  // Such as "END_OF_COLLECTION"; "UNSPECIFIED" while open.
+  std::string stop() const { return NameOf(scan().stop().reason()); }
+  std::string consistency() const { return NameOf(status().consistency()); }
+  std::vector<std::string> ids() const;
+  // The query of each request.
+  std::vector<std::string> queries() const;
+
+  absl::Time now = absl::FromUnixSeconds(1'700'000'000);
+  std::vector<scan::Transfer> sent;
+  scan::Writes written;
+
+ private:
+  const scan::Transfer& Send();
+  scan::Turn NewTurn() { return {plan_, memory_, state_, written, now}; }
+  void Learn();
+
+  scan::State state_;
+  scan::Plan plan_;
+  scan::Memory memory_;
+};
+
+scan::BudgetPolicy BuiltInPolicy();
+
+}  // namespace pagewarden
