@@ -1,0 +1,33 @@
+title: GitHub GraphQL search
+tested: fixture
+notes: >-
+  The query must take $first and $after, and select search, with no alias: its nodes with their id,
+  and pageInfo with endCursor and hasNextPage. The window of 1,000 results is that of REST search,
+  assumed to hold here too. To check the count, select it and set pagination.total, for instance to
+  /data/search/issueCount.
+example:
+  url: https://api.github.com/graphql
+  auth: {bearer: {env: GITHUB_TOKEN}}
+  body:
+    query: |
+      query($first: Int, $after: String) {
+        search(query: "org:acme is:issue", type: ISSUE, first: $first, after: $after) {
+          nodes { ... on Issue { id title } }
+          pageInfo { endCursor hasNextPage }
+        }
+      }
+source:
+  method: POST
+  records: /data/search/nodes
+  page_size: {to: /variables/first, max: 100}
+  pagination:
+    style: cursor
+    next: /data/search/pageInfo/endCursor
+    has_more: /data/search/pageInfo/hasNextPage
+    to: /variables/after
+    result_window: 1000
+  responses:
+    - {at: /errors/0/type, matches: "^RATE_LIMIT", means: rate_limited}
+    - {at: /errors/0/message, matches: "(?i)rate limit", means: rate_limited}
+    - {status: [200, 403], at: /message, matches: "(?i)rate limit", means: rate_limited}
+    - {status: 200, at: /data, exists: false, means: rejected}

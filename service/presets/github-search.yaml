@@ -1,0 +1,19 @@
+title: GitHub REST search
+tested: fixture
+notes: >-
+  Give q, fixed or as a parameter. A query yields at most 1,000 results. GitHub searches at most 4,000
+  repositories and leaves out what the token cannot see, with no sign of either. Code search needs
+  id: /url and allows only 10 requests a minute; commit search needs id: /url too.
+example:
+  url: https://api.github.com/search/issues
+  auth: {bearer: {env: GITHUB_TOKEN}}
+  params: {q: {required: true}}
+source:
+  headers: {Accept: application/vnd.github+json, X-GitHub-Api-Version: "2022-11-28"}
+  records: /items
+  page_size: {to: per_page, max: 100}
+  pagination: {style: link, total: /total_count, result_window: 1000}
+  responses:
+    - {status: 403, at: /message, matches: "(?i)rate limit", means: rate_limited}
+    - {at: /incomplete_results, equals: true, means: incomplete}
+  rate: {requests: 30, per: 1m}

@@ -1,0 +1,14 @@
+title: Okta management lists
+tested: fixture
+notes: >-
+  Filter users and groups with search, never q, whose results are cut off with no next link. Without
+  a filter, deprovisioned users are left out. The System Log needs id: /uuid, and since and until, or
+  it never ends. A throttle is met with a backoff that outlasts Okta's one-minute window.
+example:
+  url: https://acme.okta.com/api/v1/users
+  auth: {header: {name: Authorization, prefix: "SSWS ", value: {env: OKTA_TOKEN}}}
+source:
+  records: ""
+  page_size: {to: limit, max: 200}
+  pagination: {style: link, empty_pages: continue}
+  retry: {rate_limited: 5, backoff: 5s}

@@ -1,0 +1,15 @@
+title: OpenAI lists paged by after
+tested: fixture
+notes: >-
+  For lists with has_more, such as batches, files and vector stores. One without it, such as models,
+  stops the scan. Not for the usage and cost reports, which page by next_page.
+example:
+  url: https://api.openai.com/v1/batches
+  auth: {bearer: {env: OPENAI_API_KEY}}
+source:
+  records: /data
+  page_size: {to: limit, max: 100}
+  pagination: {style: keyset, key: /id, to: after, has_more: /has_more}
+  responses:
+    - {status: 429, at: /error/code, equals: insufficient_quota, means: denied}
+  retry: {backoff: 1s}

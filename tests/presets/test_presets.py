@@ -1,0 +1,217 @@
+"""Scans a fixture of each provider through its preset, and checks every preset's example.
+
+    PAGEWARDEN=path/to/pagewarden /usr/bin/python3 -B tests/presets/test_presets.py [-k NAME]
+
+fixtures/PRESET.json holds:
+
+    source     What a user writes beside `preset`.
+    headers    Headers that every request must carry.
+    records_at The keys that lead to the records in a body.
+    requests   By name: `method` (GET), `path`, and the whole `query` and JSON `body`.
+    responses  By name: `status` (200), `headers` and `body`.
+    cases      By name: the `exchanges`, as pairs of those names in their order; the `records` that
+               are printed, as the responses they come from or as a count; the `stop` reason; the
+               `consistency` (UNPROVEN); and optionally further keys for the `source`.
+
+{origin} stands for the fixture's server, and {"$repeat": N, "record": R} for an array of N records,
+each with its number in place of "#". One such page stands in for all those before a result window.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+import threading
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import yaml
+
+HERE = Path(__file__).resolve().parent
+PRESETS = {
+    path.stem: yaml.safe_load(path.read_text())
+    for path in sorted((HERE.parents[1] / "service/presets").glob("*.yaml"))
+}
+FIXTURES = {
+    path.stem: json.loads(path.read_text()) for path in sorted((HERE / "fixtures").glob("*.json"))
+}
+
+
+def expand(value, origin):
+    if isinstance(value, str):
+        return value.replace("{origin}", origin)
+    if isinstance(value, list):
+        return [expand(item, origin) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "$repeat" in value:
+        record = json.dumps(value["record"])
+        return [json.loads(record.replace("#", str(n + 1))) for n in range(value["$repeat"])]
+    return {key: expand(item, origin) for key, item in value.items()}
+
+
+def with_test_secrets(value):
+    if not isinstance(value, dict):
+        return value
+    if value.keys() in ({"env"}, {"file"}):
+        return {"env": "TOKEN"}
+    return {key: with_test_secrets(item) for key, item in value.items()}
+
+
+def run(command, source, *arguments):
+    """Runs a command on a configuration of one source, named `it`. Gives the report too, if any."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "config.yaml").write_text(json.dumps({"sources": {"it": source}}, indent=1))
+        result = subprocess.run(
+            [Path(os.environ["PAGEWARDEN"]).resolve(), command, "-c", "config.yaml", *arguments],
+            cwd=folder,
+            env={**os.environ, "TOKEN": "s3cret"},
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=False,
+        )
+        report = Path(folder, "report.json")
+        return result, json.loads(report.read_text() or "null") if report.exists() else None
+
+
+class Upstream(HTTPServer):
+    """Gives its responses in order, whatever is asked, and keeps the requests."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.origin = f"http://127.0.0.1:{self.server_port}"
+        self.responses = []
+        self.requests = []
+        self.request_headers = []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,)).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def answer(self):
+        url = urlsplit(self.path)
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.request_headers.append(self.headers)
+        self.server.requests.append(
+            {
+                "method": self.command,
+                "path": url.path,
+                "query": sorted(parse_qsl(url.query, keep_blank_values=True)),
+                "body": json.loads(sent) if sent else None,
+            }
+        )
+        response = self.server.responses.pop(0) if self.server.responses else {"status": 418}
+        body = json.dumps(response["body"]).encode() if "body" in response else b""
+        self.send_response(response.get("status", 200))
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        for name, values in response.get("headers", {}).items():
+            for value in values if isinstance(values, list) else [values]:
+                self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_GET = do_POST = do_DELETE = answer
+
+    def log_message(self, *_):
+        pass
+
+
+def scan(name, case_name):
+    with Upstream() as upstream:
+        fixture = expand(FIXTURES[name], upstream.origin)
+        case = fixture["cases"][case_name]
+        upstream.responses = [fixture["responses"][reply] for _, reply in case["exchanges"]]
+        source = {"preset": name, "retry": {"backoff": "1ms"}}
+        source |= fixture["source"] | case.get("source", {})
+        assert source["url"].startswith(upstream.origin + "/")
+        return fixture, upstream, *run("scan", source, "it", "--all", "--report", "report.json")
+
+
+def in_full(request):
+    query = sorted(request.get("query", {}).items())
+    return {"method": "GET", "body": None, **request, "query": query}
+
+
+def records_of(response, keys):
+    value = response["body"]
+    for key in keys:
+        value = value[key]
+    return value
+
+
+class Presets(unittest.TestCase):
+    maxDiff = 4000
+
+    def test_fixtures_and_presets_agree(self):
+        claimed = {name for name, preset in PRESETS.items() if preset["tested"] == "fixture"}
+        self.assertEqual(claimed - FIXTURES.keys(), set(), "presets without a fixture")
+        self.assertEqual(FIXTURES.keys() - PRESETS.keys(), set(), "fixtures without a preset")
+
+    def test_the_docs_list_every_preset(self):
+        lines = (HERE.parents[1] / "docs/presets.md").read_text().splitlines()
+        rows = [line.strip("| ").split(" | ") for line in lines if line.startswith("| `")]
+        listed = {row[0].strip("`"): row[-1] for row in rows}
+        self.assertEqual(listed, {name: preset["tested"] for name, preset in PRESETS.items()})
+
+    def check_example(self, name):
+        source = with_test_secrets(PRESETS[name]["example"])
+        source.pop("tls", None)  # Its files are the user's.
+        result, _ = run("check", {"preset": name, **source})
+        self.assertEqual(result.returncode, 0, result.stderr)
+
+    def check_fixture(self, name):
+        with ThreadPoolExecutor(3) as pool:
+            scans = {case: pool.submit(scan, name, case) for case in FIXTURES[name]["cases"]}
+        for case, outcome in scans.items():
+            with self.subTest(case):
+                self.check_case(case, *outcome.result())
+
+    def check_case(self, case_name, fixture, upstream, result, report):
+        case = fixture["cases"][case_name]
+        complete = case["stop"] == "END_OF_COLLECTION"
+        self.assertEqual(result.returncode, 0 if complete else 3, result.stderr)
+        self.assertEqual(
+            upstream.requests, [in_full(fixture["requests"][key]) for key, _ in case["exchanges"]]
+        )
+        for headers in upstream.request_headers:
+            self.assertEqual({key: headers[key] for key in fixture["headers"]}, fixture["headers"])
+
+        status = report["status"]
+        consistency = case.get("consistency", "UNPROVEN")
+        self.assertEqual(status["stop"]["reason"], "STOP_REASON_" + case["stop"], result.stderr)
+        self.assertEqual(status["consistency"], "CONSISTENCY_" + consistency)
+        self.assertEqual(
+            status.get("exhaustive", False), complete and consistency in ("STABLE", "SNAPSHOT")
+        )
+
+        printed = [json.loads(line) for line in result.stdout.splitlines()]
+        if isinstance(case["records"], int):
+            self.assertEqual(len(printed), case["records"])
+        else:
+            pages = [fixture["responses"][reply] for reply in case["records"]]
+            served = [item for page in pages for item in records_of(page, fixture["records_at"])]
+            self.assertEqual(printed, served)
+
+
+def add_test(name, check, *arguments):
+    setattr(Presets, "test_" + name.replace("-", "_"), lambda self: check(self, *arguments))
+
+
+for preset_name in PRESETS:
+    add_test(f"{preset_name}_example", Presets.check_example, preset_name)
+for preset_name in FIXTURES:
+    add_test(f"{preset_name}_fixture", Presets.check_fixture, preset_name)
+
+if __name__ == "__main__":
+    unittest.main()
