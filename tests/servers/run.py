@@ -190,7 +190,8 @@ class Kubernetes(ServerCase):
         etcd = f"http://127.0.0.1:{self.port + 1}"
         self.fetch(f"{etcd}/v3/kv/compaction", {"revision": revision, "physical": True})
 
-        rest = self.walk("resume", first.report["scan_id"], "--all", *server)
+        scan_id = first.report["scan_id"]
+        rest = self.walk("resume", scan_id, "--all", "--purpose", "read the rest", *server)
         self.assertPartial(rest, "CURSOR_EXPIRED")
         self.assertEqual(rest.status["stop"]["upstream_status"], 410)
         # The error holds a token that would go on outside the snapshot.
