@@ -51,7 +51,7 @@ Task<scan::Outcome> Dispatch(Engine& engine, const Errand& errand, scan::Transfe
 Task<> ShareThrottle(Engine& engine, const Errand& errand, absl::Duration length) {
   // One wild Retry-After must not shut a source for everyone. After this long one request finds
   // out.
-  length = std::min(length, absl::Minutes(15));
+  length = std::min(length, absl::Hours(1));
   // If Redis is down, nothing goes upstream anyway.
   std::ignore = co_await engine.turnstile.Pause(
       LaneFor(*errand.settings, *errand.principal, *errand.source), length);
