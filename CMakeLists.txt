@@ -35,15 +35,16 @@ target_precompile_headers(pagewarden_core PRIVATE cmake/core_pch.h)
 
 # What runs the rules: Redis, upstream transfers, configuration, the engine and the front doors.
 sources_in(engine_sources service/io service/store service/upstream service/config service/engine
-           service/api service/cli)
+           service/formats service/draft service/api service/cli)
 list(FILTER engine_sources EXCLUDE REGEX "/main\\.cc$")
 add_library(pagewarden_engine STATIC ${engine_sources})
 target_link_libraries(pagewarden_engine
   PUBLIC pagewarden_client pagewarden_core Boost::headers
-  PRIVATE CLI11::CLI11 gRPC::grpc++_reflection CURL::libcurl OpenSSL::SSL PkgConfig::HIREDIS PkgConfig::RE2 PkgConfig::SODIUM yaml-cpp)
+  PRIVATE CLI11::CLI11 gRPC::grpc++_reflection CURL::libcurl OpenSSL::SSL ${CSV_LIBRARY} pugixml::pugixml PkgConfig::HIREDIS PkgConfig::RE2 PkgConfig::SODIUM yaml-cpp)
 target_compile_definitions(pagewarden_engine PUBLIC PAGEWARDEN_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(pagewarden_engine PRIVATE cmake/core_pch.h <boost/asio/awaitable.hpp>)
 embed_text(pagewarden_engine service/store/scripts/*.lua service/api/mcp/*.json)
+embed_folder(pagewarden_engine service/presets)
 # Large, and run once.
 set_source_files_properties(service/cli/arguments.cc PROPERTIES COMPILE_OPTIONS -O0
                             SKIP_PRECOMPILE_HEADERS ON)

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../service"
 
-outer='service/(io|store|upstream|config|engine|api|cli)/'
+outer='service/(io|store|upstream|config|formats|draft|engine|api|cli)/'
 heavy='grpc|boost/asio|boost/beast|curl/|hiredis|absl/time/clock|<random>|absl/random'
 if grep -rnE "#include.*($outer|$heavy)|absl::Now\(" scan source reduce worklist access ||
   grep -rnE "#include.*$outer|absl::Now\(" base; then

@@ -23,6 +23,7 @@ class Parser {
         "Exit codes: 0 done, 3 the scan is partial, 2 a wrong call or configuration, 1 anything "
         "else.");
     AddServiceCommands();
+    AddDraftCommands();
     AddScan();
     AddScanCommands();
     AddWorklistCommands();
@@ -125,6 +126,43 @@ class Parser {
     Add(app_, "demo", Demo, "Scan a bundled sample API; needs no network", {"demo"});
     AddJson(AddClient(app_, "sources", Sources, "", "List what can be scanned",
                       {"sources --config pagewarden.yaml"}));
+  }
+
+  void AddDraftCommands() {
+    DraftArguments& draft = args_.draft;
+    Add(app_, "presets", Presets, "List the built-in sources, or print one",
+        {"presets", "presets github"})
+        .add_option("NAME", draft.input);
+    CLI::App& probe = Add(
+        app_, "probe", Probe, "Draft a source by making a few requests to a list",
+        {"probe https://api.example.com/v1/projects --bearer-env EXAMPLE_TOKEN > pagewarden.yaml"});
+    probe.add_option("URL", draft.input)->required();
+    probe.add_option("--name", draft.name, "Of the source; the path's last word by default");
+    CLI::App& import =
+        Add(app_, "import", Import, "Draft sources from an OpenAPI 3 or Swagger 2 document",
+            {"import openapi.yaml --base-url https://api.example.com --bearer-env EXAMPLE_TOKEN > "
+             "pagewarden.yaml"});
+    import.add_option("OPENAPI_FILE", draft.input)->required();
+    import
+        .add_option("--base-url", draft.base_url,
+                    "Where the API is, if not where the document says")
+        ->type_name("URL");
+    for (CLI::App* app : {&probe, &import}) {
+      const auto add = [app](const char* flag, auto& value, const char* type, const char* help) {
+        app->add_option(flag, value, help)
+            ->type_name(type)
+            ->allow_extra_args(false)
+            ->group("Access");
+      };
+      add("-H,--header", draft.headers, "'NAME: VALUE'",
+          "Unless it is known to be harmless, the draft has a placeholder for the value");
+      add("--bearer-env", draft.bearer_env, "VARIABLE", "A bearer token");
+      add("--bearer-file", draft.bearer_file, "FILE", "The same from a file");
+      add("--header-env", draft.header_env, "NAME=VARIABLE", "A key in a header");
+      add("--query-env", draft.query_env, "NAME=VARIABLE", "A key in the query");
+      add("--basic-env", draft.basic_env, "USER=VARIABLE", "A user and a password");
+      add("--ca-file", draft.ca_file, "FILE", "Roots to trust instead of the system's");
+    }
   }
 
   void AddScan() {

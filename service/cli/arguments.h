@@ -71,12 +71,26 @@ struct ListArguments {
   int limit = 50;
 };
 
+struct DraftArguments {
+  std::string input;  // A preset's name, a URL or a file.
+  std::string name;
+  std::string base_url;
+  std::vector<std::string> headers;
+  std::string bearer_env;
+  std::string bearer_file;
+  std::string header_env;
+  std::string query_env;
+  std::string basic_env;
+  std::string ca_file;
+};
+
 struct Arguments {
   Target target;
   BudgetArguments budget;
   QueryArguments query;
   WorklistArguments worklist;
   ListArguments list;
+  DraftArguments draft;
   std::string id;  // A scan's or a worklist's.
   std::vector<std::string> record_ids;
   std::string purpose;

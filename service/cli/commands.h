@@ -29,6 +29,11 @@ absl::StatusOr<ExitCode> ClaimItems(const Arguments& arguments);
 absl::StatusOr<ExitCode> FileReceipt(const Arguments& arguments);
 absl::StatusOr<ExitCode> SettleItem(const Arguments& arguments);
 
+// draft.cc
+absl::StatusOr<ExitCode> Presets(const Arguments& arguments);
+absl::StatusOr<ExitCode> Probe(const Arguments& arguments);
+absl::StatusOr<ExitCode> Import(const Arguments& arguments);
+
 // mcp.cc
 absl::StatusOr<ExitCode> Mcp(const Arguments& arguments);
 

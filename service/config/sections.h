@@ -6,7 +6,9 @@
 
 namespace pagewarden::config {
 
-source::Source ReadSource(const Node& node);
+source::Source ReadSource(const Node& written);
+// The source's URL must be read already.
+source::Session ReadSession(const Node& node, const source::Source& source);
 source::Pagination ReadPagination(const Node& node);
 
 // Refuses keys of a source that are each valid but contradict one another.

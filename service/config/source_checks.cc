@@ -136,6 +136,12 @@ void CheckSource(const Node& node, const Source& source) {
   CheckPlaceholders(*node.Find("url"), source.url.path, source, /*allows_id=*/false);
   if (source.item)
     CheckPlaceholders(*node.Find("item"), source.item->url.Text(), source, /*allows_id=*/true);
+  const source::Session session = source.session.value_or(source::Session{});
+  for (const auto& call : session.open) {
+    CheckPlaceholders(*node.Find("session"), call.url.path, source, /*allows_id=*/false);
+  }
+  if (source.session && source.item)
+    node.Find("item")->Fail("cannot go with session: a version check has none");
   CheckPaging(node, source);
   CheckFieldTemplate(node, source);
 }

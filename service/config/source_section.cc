@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "service/base/digest.h"
+#include "service/config/presets.h"
 #include "service/config/sections.h"
+#include "service/formats/formats.h"
 #include "service/source/params.h"
 
 namespace pagewarden::config {
@@ -91,17 +93,13 @@ void ReadRequest(const Section& section, Source& source) {
       source.headers.Set(header.key, header.Text());
     }
   }
-  if (const Node* body = section.Find("body")) {
-    if (!body->is_map() && body->kind != Node::Kind::kList) {
-      body->Fail("must be a map or a list, which is sent as JSON");
-    }
-    source.body = json::Document::Parse(body->Json()).value();
-  }
+  if (const Node* body = section.Find("body")) source.body = ReadBody(*body);
   if (const Node* params = section.Find("params")) {
     for (const Node& param : params->Members()) source.params[param.key] = ReadParam(param, source);
   }
   if (const Node* auth = section.Find("auth")) source.auth = ReadAuth(*auth);
   source.route = ReadRoute(section);
+  if (const Node* session = section.Find("session")) source.session = ReadSession(*session, source);
 }
 
 source::PageSize ReadPageSize(const Node& node) {
@@ -115,6 +113,11 @@ source::PageSize ReadPageSize(const Node& node) {
 }
 
 void ReadRecords(const Section& section, Source& source) {
+  if (const Node* format = section.Find("format")) {
+    std::vector<std::string> names;
+    for (const formats::Format& known : formats::All()) names.emplace_back(known.name);
+    source.decoder = formats::All()[format->OneOf(names)].decoder;
+  }
   source.records = ReadPointer(section["records"]);
   if (const Node* each = section.Find("each")) source.each = ReadPointer(*each);
   section.Read("records_optional", source.records_optional);
@@ -134,12 +137,8 @@ void ReadRecords(const Section& section, Source& source) {
   }
   if (const Node* node = section.Find("item")) {
     const Section item(*node, {"url", "record"});
-    const auto url = Url::Parse(item["url"].Text(), source.url.Text());
-    if (!url || url->origin != source.url.origin || url->has_user_info ||
-        !absl::StrContains(url->Text(), "{id}")) {
-      item["url"].Fail("must be a path or a URL on the source's origin that holds {id}");
-    }
-    source.item = {.url = *url};
+    source.item = {.url = ReadUrlBeside(item["url"], source.url)};
+    if (!absl::StrContains(source.item->url.Text(), "{id}")) item["url"].Fail("must hold {id}");
     if (const Node* record = item.Find("record")) source.item->record = ReadPointer(*record);
   }
 }
@@ -222,8 +221,12 @@ void ReadLimits(const Section& section, Source& source) {
 
 }  // namespace
 
-Source ReadSource(const Node& node) {
-  const Section section(node, {"description",
+Source ReadSource(const Node& written) {
+  const Node node = WithPreset(written);
+  const Section section(node, {"preset",
+                               "format",
+                               "session",
+                               "description",
                                "url",
                                "method",
                                "query",

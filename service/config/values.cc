@@ -36,6 +36,17 @@ source::TokenAuth ReadNamedToken(const Node& node, Place::Kind kind) {
   return auth;
 }
 
+source::AwsSigV4 ReadSigV4(const Node& node) {
+  const Section section(node, {"access_key", "secret_key", "session_token", "region", "service"});
+  source::AwsSigV4 aws{ReadTextOrSecret(section["access_key"]), ReadSecret(section["secret_key"])};
+  if (const Node* token = section.Find("session_token")) aws.session_token = ReadSecret(*token);
+  aws.region = section["region"].Text();
+  section.Read("service", aws.service);
+  if (!http::IsToken(aws.region) || !http::IsToken(aws.service))
+    node.Fail("needs a region such as us-east-1, and a service such as s3");
+  return aws;
+}
+
 source::OAuth2 ReadOAuth2(const Node& node) {
   const Section section(node, {"token_url", "client_id", "client_secret", "refresh_token", "scope",
                                "params", "client_auth"});
@@ -59,9 +70,13 @@ source::OAuth2 ReadOAuth2(const Node& node) {
 
 }  // namespace
 
-const std::string& ReadName(const Node& member) {
+bool IsName(const std::string& text) {
   static const RE2 kName("[A-Za-z0-9_][A-Za-z0-9_.@-]{0,127}");
-  if (!RE2::FullMatch(member.key, kName)) {
+  return RE2::FullMatch(text, kName);
+}
+
+const std::string& ReadName(const Node& member) {
+  if (!IsName(member.key)) {
     member.Fail("a name has up to 128 letters, digits and _ . @ -, and starts with none of . @ -");
   }
   return member.key;
@@ -127,6 +142,19 @@ Url ReadUrl(const Node& node) {
   return *url;
 }
 
+Url ReadUrlBeside(const Node& node, const Url& base) {
+  const auto url = Url::Parse(node.Text(), base.Text());
+  if (!url || url->origin != base.origin || url->has_user_info)
+    node.Fail("must be a path or a URL on the source's origin");
+  return *url;
+}
+
+json::Document ReadBody(const Node& node) {
+  if (!node.is_map() && node.kind != Node::Kind::kList)
+    node.Fail("must be a map or a list, which is sent as JSON");
+  return json::Document::Parse(node.Json()).value();
+}
+
 store::Address ReadAddress(const Node& node) {
   const string_view text = node.Text();
   const size_t colon = text.rfind(':');
@@ -152,9 +180,9 @@ source::Rate ReadRate(const Node& node) {
 }
 
 source::Auth ReadAuth(const Node& node) {
-  const Section section(node, {"bearer", "header", "query", "basic", "oauth2"});
+  const Section section(node, {"bearer", "header", "query", "basic", "oauth2", "aws_sigv4"});
   if (node.children.size() != 1)
-    node.Fail("must have one of bearer, header, query, basic and oauth2");
+    node.Fail("must have one of bearer, header, query, basic, oauth2 and aws_sigv4");
   const Node& kind = node.children[0];
   if (kind.key == "bearer") {
     return source::TokenAuth{
@@ -163,6 +191,7 @@ source::Auth ReadAuth(const Node& node) {
   if (kind.key == "header") return ReadNamedToken(kind, Place::Kind::kHeader);
   if (kind.key == "query") return ReadNamedToken(kind, Place::Kind::kQuery);
   if (kind.key == "oauth2") return ReadOAuth2(kind);
+  if (kind.key == "aws_sigv4") return ReadSigV4(kind);
 
   const Section basic(kind, {"username", "password"});
   // Some providers take the key as the user name, with no password or a fixed one.

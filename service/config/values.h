@@ -14,6 +14,7 @@ namespace pagewarden::config {
 inline constexpr int64_t kMaxCount = 2'000'000'000;
 
 // A source's or a principal's name, which goes into logs and commands.
+bool IsName(const std::string& text);
 const std::string& ReadName(const Node& member);
 
 // Resolved from the configuration's folder.
@@ -32,6 +33,9 @@ source::Place ReadFrom(const Node& node);
 source::Place ReadTo(const Node& node);
 
 Url ReadUrl(const Node& node);
+// Resolved against `base`, whose origin it must keep.
+Url ReadUrlBeside(const Node& node, const Url& base);
+json::Document ReadBody(const Node& node);
 store::Address ReadAddress(const Node& node);
 std::shared_ptr<const re2::RE2> ReadPattern(const Node& node);
 source::Rate ReadRate(const Node& node);

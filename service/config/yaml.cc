@@ -12,6 +12,17 @@ namespace {
 constexpr int kMaxDepth = 64;
 constexpr size_t kMaxExpandedBytes = 200'000'000;
 
+// The parser's own words seldom point at a character that cannot be seen.
+string_view InvisibleCause(const std::string& yaml) {
+  if (absl::StrContains(yaml, '\r') && !absl::StrContains(yaml, '\n'))
+    return "; its lines end in CR alone, so save it with LF or CRLF";
+  if (absl::StrContains(yaml, "\n\t"))
+    return "; a line is indented with a tab, and YAML takes only spaces";
+  return absl::StrContains(yaml, "\xC2\xA0")
+             ? "; it holds a no-break space, which is not a space to YAML"
+             : "";
+}
+
 void Fill(const YAML::Node& yaml, int depth, size_t& bytes, Node& node) {
   bytes += sizeof(Node) + node.path.size() + node.file.size() + yaml.Scalar().size();
   if (depth > kMaxDepth) node.Fail(StrCat("is nested past the limit of ", kMaxDepth, " levels"));
@@ -60,9 +71,9 @@ Node Node::Parse(const std::string& yaml, const std::string& file) {
     }
   } catch (const YAML::Exception& error) {
     root.line = error.mark.line + 1;
-    root.Fail("this is not valid YAML: " + Printable(error.msg));
+    root.Fail(StrCat("this is not valid YAML: ", Printable(error.msg), InvisibleCause(yaml)));
   }
-  if (root.kind == Kind::kNull) root.Fail("the file is empty");
+  if (root.kind == Kind::kNull) root.Fail(StrCat("the file is empty", InvisibleCause(yaml)));
   return root;
 }
 

@@ -67,6 +67,7 @@ void BeginSecondWalk(const Turn& turn) {
   scan.mutable_walk()->set_second(true);
   Secrets fresh;
   fresh.set_digest_key(turn.state.secrets.digest_key());
+  *fresh.mutable_session() = turn.state.secrets.session();
   turn.state.secrets = std::move(fresh);
   Append(scan,
          EventEntry(v1::JOURNAL_KIND_SECOND_WALK, "the first walk ended; walking again to compare",

@@ -87,9 +87,12 @@ std::optional<v1::StopReason> UsedUp(const Scan& scan, double cost_per_request, 
     if (records_used_up) return v1::STOP_REASON_RECORD_LIMIT_EXCEEDED;
     return time_used_up ? std::optional(v1::STOP_REASON_TIME_LIMIT_EXCEEDED) : std::nullopt;
   }
-  if (progress.pages() >= budget.max_pages()) return v1::STOP_REASON_PAGE_LIMIT_EXCEEDED;
+  const bool reads_on = !scan.has_closing();
+  if (reads_on && progress.pages() >= budget.max_pages())
+    return v1::STOP_REASON_PAGE_LIMIT_EXCEEDED;
   // A second walk inspects nothing new unless it disagrees with the first.
-  if (records_used_up && !scan.walk().second()) return v1::STOP_REASON_RECORD_LIMIT_EXCEEDED;
+  if (reads_on && records_used_up && !scan.walk().second())
+    return v1::STOP_REASON_RECORD_LIMIT_EXCEEDED;
   if (progress.bytes() >= budget.max_bytes()) return v1::STOP_REASON_BYTE_LIMIT_EXCEEDED;
   if (time_used_up) return v1::STOP_REASON_TIME_LIMIT_EXCEEDED;
   if (progress.requests() >= budget.max_requests()) return v1::STOP_REASON_REQUEST_LIMIT_EXCEEDED;

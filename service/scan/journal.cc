@@ -35,7 +35,12 @@ v1::JournalEntry RequestEntry(const Scan& scan, absl::Time now) {
   *entry.mutable_duration() = ToProto(std::max(now - charged, absl::ZeroDuration()));
   entry.set_method(scan.terms().method());
   entry.set_path(attempt.foreign_path() ? "(chosen by upstream)" : scan.terms().path());
-  if (scan.walk().pages() > 0) entry.set_cursor_fingerprint(scan.cursor_fingerprint());
+  if (!attempt.method().empty()) {
+    entry.set_method(attempt.method());
+    entry.set_path(attempt.path());
+  } else if (scan.walk().pages() > 0) {
+    entry.set_cursor_fingerprint(scan.cursor_fingerprint());
+  }
   entry.set_retry(attempt.transient_retries() + attempt.rate_limited_retries() +
                   (attempt.renewed_credential() ? 1 : 0));
   return entry;

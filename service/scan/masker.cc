@@ -50,6 +50,7 @@ Masker::Masker(const source::Source& source, const Secrets& secrets,
                const std::vector<std::string>& credentials, const source::Reply* reply) {
   for (const std::string& credential : credentials) Know(credential);
   Know(secrets.cursor().text());
+  for (const auto& [index, value] : secrets.session().values()) Know(value.text());
   if (source.snapshot && source.snapshot->secret) Know(secrets.snapshot().text());
   if (reply == nullptr) return;
   if (source.pagination.next) Know(reply->Read(*source.pagination.next).text);

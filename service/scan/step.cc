@@ -5,6 +5,7 @@
 #include "service/scan/journal.h"
 #include "service/scan/masker.h"
 #include "service/scan/retry.h"
+#include "service/scan/session.h"
 #include "service/scan/stop.h"
 #include "service/scan/walk.h"
 #include "service/source/continuation.h"
@@ -62,7 +63,13 @@ Verdict OnDenial(const Turn& turn, const Outcome& outcome, v1::JournalEntry& ent
 
 Verdict OnReply(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entry) {
   const source::Reply& reply = *outcome.reply;
+  const bool opens = SessionCallDue(turn) != nullptr;
   const Meaning meaning = Classify(turn.source(), reply, turn.scan().walk().pages() > 0);
+  if (opens &&
+      (meaning == Meaning::kPage || meaning == Meaning::kEnd || meaning == Meaning::kIncomplete ||
+       meaning == Meaning::kRedirect || reply.status() == 202)) {
+    return TakeOpening(turn, reply, entry);
+  }
   switch (meaning) {
     case Meaning::kIncomplete:
       if (!reply.is_success()) {
@@ -91,7 +98,7 @@ Verdict OnReply(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entr
     case Meaning::kRejected:
       break;
   }
-  if (IsPastTheEnd(turn, reply.status())) return TakeAbsentPage(turn, entry);
+  if (!opens && IsPastTheEnd(turn, reply.status())) return TakeAbsentPage(turn, entry);
   if (ReachesPastWindow(turn)) return WindowReached(turn.source());
   return MakeStop(v1::STOP_REASON_UPSTREAM_REJECTED, Answered(reply) + " and served no page");
 }
@@ -104,6 +111,8 @@ Verdict Aborted(const Scan& scan, v1::StopReason limit) {
 
 Verdict Judge(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entry) {
   const Scan& scan = turn.scan();
+  // Once is enough: a session that stays open lapses by itself.
+  if (scan.has_closing()) return scan.closing();
   const absl::Duration timeout = turn.source().retry.timeout;
   switch (outcome.kind) {
     case Outcome::Kind::kReplied:
@@ -139,7 +148,7 @@ void Prepare(const Turn& turn) {
   if (!IsOpen(scan)) return;
   Verdict stop = used_up();
   if (!stop && scan.has_held()) {
-    stop = AdmitHeld(turn);
+    stop = AfterClosing(turn, AdmitHeld(turn));
     if (!stop) stop = used_up();
   }
   if (!stop) stop = WaitPastDeadline(scan, NotBefore(scan), turn.now);
@@ -151,15 +160,22 @@ absl::Time NotBefore(const Scan& scan) { return absl::FromUnixMillis(scan.attemp
 Transfer Charge(const Turn& turn, std::string attempt_name) {
   Scan& scan = turn.scan();
   const source::Source& source = turn.source();
+  const source::Session::Call* call = SessionCallDue(turn);
+  Secrets& secrets = turn.state.secrets;
+  if (source.session) secrets.mutable_session()->set_requests(secrets.session().requests() + 1);
   Transfer transfer{
-      .request = BuildRequest(source, turn.plan.selection, turn.state.secrets),
+      .request = call != nullptr ? BuildSessionRequest(source, *call, turn.plan.selection.params,
+                                                       secrets.session())
+                                 : BuildRequest(source, turn.plan.selection, secrets),
       .timeout = std::min(source.retry.timeout, Deadline(scan) - turn.now),
       .max_bytes = std::min(source.max_page_bytes, BytesLeft(scan)),
   };
   stored::v1::Attempt& attempt = *scan.mutable_attempt();
   attempt.set_in_flight(std::move(attempt_name));
   attempt.set_charged(absl::ToUnixMillis(turn.now));
-  attempt.set_foreign_path(transfer.request.url.path != scan.terms().path());
+  attempt.set_foreign_path(call == nullptr && transfer.request.url.path != scan.terms().path());
+  attempt.set_method(call != nullptr ? transfer.request.method : "");
+  attempt.set_path(call != nullptr ? transfer.request.url.path : "");
 
   v1::Progress& progress = *scan.mutable_progress();
   progress.set_requests(progress.requests() + 1);
@@ -183,7 +199,7 @@ std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome) {
   scan.mutable_attempt()->set_repeats(false);
   scan.mutable_progress()->set_bytes(scan.progress().bytes() + outcome.bytes);
   const int throttled_before = scan.attempt().rate_limited_retries();
-  Verdict stop = Judge(turn, outcome, entry);
+  Verdict stop = AfterClosing(turn, Judge(turn, outcome, entry));
 
   if (stop && outcome.reply && BlamesUpstream(stop->reason())) {
     stop->set_upstream_status(outcome.reply->status() == 200 ? 0 : outcome.reply->status());
@@ -191,6 +207,7 @@ std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome) {
   }
   if (!stop) stop = UsedUpLimit(scan, turn.source().cost_per_request, turn.now);
   if (stop) {
+    if (scan.has_closing()) stop = scan.closing();
     entry.set_stop_reason(stop->reason());
     entry.set_note(stop->detail());
     Close(scan, *std::move(stop), turn.now);

@@ -68,6 +68,7 @@ void Halt(Scan& scan, v1::Stop stop, absl::Time now, Writes& writes) {
     scan.mutable_attempt()->clear_in_flight();
     if (RisksCursor(scan) && stop.resumable()) Forfeit(stop);
   }
+  if (scan.has_closing()) stop = scan.closing();
   v1::JournalEntry entry = EventEntry(v1::JOURNAL_KIND_STOP, stop.detail(), now);
   entry.set_stop_reason(stop.reason());
   Append(scan, std::move(entry), writes);
@@ -78,6 +79,7 @@ void Close(Scan& scan, v1::Stop stop, absl::Time now) {
   const absl::Duration spent = absl::Ceil(Elapsed(scan, now), absl::Milliseconds(1));
   scan.mutable_clock()->set_spent(absl::ToInt64Milliseconds(spent));
   *scan.mutable_stop() = std::move(stop);
+  scan.clear_closing();
 }
 
 bool RisksCursor(const Scan& scan) {

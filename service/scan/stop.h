@@ -11,7 +11,7 @@ namespace pagewarden::scan {
 v1::Stop MakeStop(v1::StopReason reason, std::string detail);
 
 // Stops an open scan over something other than a response, and journals that. A request in flight
-// is given up.
+// is given up. A scan that was only closing its session stops as its walk ended.
 void Halt(Scan& scan, v1::Stop stop, absl::Time now, Writes& writes);
 
 // Stops an open scan. The caller journals it.

@@ -6,6 +6,7 @@
 #include "service/scan/ending.h"
 #include "service/scan/journal.h"
 #include "service/scan/seam.h"
+#include "service/scan/session.h"
 #include "service/scan/sorting.h"
 #include "service/scan/stop.h"
 #include "service/source/continuation.h"
@@ -236,6 +237,7 @@ Verdict TakePage(const Turn& turn, const source::Reply& reply, bool ends_by_rule
   const std::optional<Fault> fault =
       page != nullptr ? Distrust(turn, *page) : std::get<Fault>(read);
   if (fault) return MakeStop(fault->reason, fault->detail);
+  RenewSession(turn, reply);
   return Take(turn, *page, entry);
 }
 
@@ -262,6 +264,7 @@ bool RestartWalk(const Turn& turn) {
   secrets.clear_cursor();
   secrets.clear_redirect();
   secrets.clear_snapshot();
+  secrets.clear_session();
   scan.clear_attempt();
 
   stored::v1::Walk& walk = *scan.mutable_walk();

@@ -58,6 +58,18 @@ std::string Incompleteness(const Source& source, const Reply& reply, const Respo
   return "";
 }
 
+// Where an absent array means no records, a misspelled one would mean an empty collection.
+bool HasOtherRecords(const Source& source, const Reply& reply) {
+  if (source.records.empty()) return false;
+  for (const json::Value member :
+       reply.root().At({source.records.begin(), source.records.end() - 1})) {
+    const bool holds_objects =
+        member.is(json::Type::kArray) && member.At({"0"}).is(json::Type::kObject);
+    if (holds_objects && member.key() != "errors" && member.key() != "warnings") return true;
+  }
+  return false;
+}
+
 std::optional<Fault> ReadRecords(const Source& source, json::Value array,
                                  std::vector<Record>& records) {
   for (const json::Value element : array) {
@@ -115,7 +127,7 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   const bool says_end = ending != nullptr && ending->exists != false;
   const bool no_content = reply.status() == 204 || (says_end && reply.body().empty());
   if (!no_content && !reply.parse_status().ok()) {
-    return Fault{.detail = StrCat("the body is not valid JSON: ", reply.parse_status().message())};
+    return Fault{.detail = std::string(reply.parse_status().message())};
   }
   const json::Value array = reply.root().At(source.records);
   if (array.is(json::Type::kArray)) {
@@ -123,6 +135,12 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   } else if (array.exists() || !(no_content || says_end || source.records_optional)) {
     return Fault{.detail = "the body has no array of records at " +
                            Quoted(json::FormatPointer(source.records))};
+  }
+
+  if (!array.exists() && source.records_optional && HasOtherRecords(source, reply)) {
+    return Fault{.detail =
+                     StrCat("the body has nothing at ", Quoted(json::FormatPointer(source.records)),
+                            " but another array of objects beside it; check the source's records")};
   }
 
   page.continuation = source.pagination.style->Next(source, reply, page.records, sent);

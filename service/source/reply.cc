@@ -57,10 +57,10 @@ Scalar Found::scalar() const {
   return scalar;
 }
 
-Reply::Reply(Url url, http::Response response)
+Reply::Reply(Url url, http::Response response, Decoder decoder, const json::Path& records)
     : url_(std::move(url)),
       response_(std::move(response)),
-      document_(json::Document::Parse(response_.body)) {}
+      document_(decoder(response_, records)) {}
 
 Found Reply::Read(const Place& place) const {
   if (place.kind == Place::Kind::kBody) {

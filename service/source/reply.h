@@ -23,7 +23,8 @@ struct Found {
 class Reply {
  public:
   // Parses the body. `url` is the one that was fetched, without the credential.
-  Reply(Url url, http::Response response);
+  Reply(Url url, http::Response response, Decoder decoder = DecodeJson,
+        const json::Path& records = {});
 
   const Url& url() const { return url_; }
   int status() const { return response_.status; }

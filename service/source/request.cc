@@ -38,6 +38,17 @@ class Draft {
     if (source.body) body_.emplace(source.body->root());
   }
 
+  // Another request to the same source, with its headers alone.
+  Draft(const Source& source, const ParamValues& params, const Session::Call& call)
+      : request_{.method = call.method, .url = call.url, .headers = source.headers} {
+    request_.url.path = Filled(call.url.path, params);
+    if (call.body) body_.emplace(call.body->root());
+    for (const auto& [name, param] : source.params) {
+      if (params.contains(name) && param.to && param.to->kind == Place::Kind::kHeader)
+        PutParam(param, params.at(name));
+    }
+  }
+
   void Put(const Place& place, const Scalar& value) {
     switch (place.kind) {
       case Place::Kind::kQuery:
@@ -117,6 +128,14 @@ void PutFields(const FieldList& list, const std::vector<std::string>& names, Dra
   draft.Put(list.to, TextScalar(absl::StrReplaceAll(list.pattern, {{"{fields}", joined}})));
 }
 
+void PutSession(const Session& session, const stored::v1::Session& state, Draft& draft) {
+  for (const auto& [index, value] : state.values()) draft.Put(session.carry.at(index).to, value);
+  // Opening requests keep the numbers in their own bodies, so these start well past them.
+  constexpr int kFirstNumber = 100;
+  if (session.number_to)
+    draft.Put(*session.number_to, NumberScalar(kFirstNumber + state.requests()));
+}
+
 bool IsPlainName(const std::string& name) {
   return !name.empty() && name[0] != '-' && std::ranges::all_of(name, [](char letter) {
     return absl::ascii_isalnum(letter) || letter == '_' || letter == '-';
@@ -148,6 +167,7 @@ http::Request BuildRequest(const Source& source, const Selection& selection,
   if (position.has_snapshot() && source.snapshot && source.snapshot->to) {
     draft.Put(*source.snapshot->to, position.snapshot());
   }
+  if (source.session) PutSession(*source.session, position.session(), draft);
   const std::optional<Scalar> cursor =
       position.has_cursor() ? position.cursor() : pagination.style->First(pagination);
   if (cursor && pagination.to) draft.Put(*pagination.to, *cursor);
@@ -161,19 +181,24 @@ http::Request BuildRequest(const Source& source, const Selection& selection,
   return request;
 }
 
+http::Request BuildSessionRequest(const Source& source, const Session::Call& call,
+                                  const ParamValues& params, const stored::v1::Session& state) {
+  const bool closes = source.session->close && &call == &*source.session->close;
+  Draft draft(source, params, call);
+  for (const auto& [index, value] : state.values()) {
+    const Session::Carry& carry = source.session->carry.at(index);
+    if (carry.to.kind == Place::Kind::kHeader) draft.Put(carry.to, value);
+    if (closes && carry.close_to) draft.Put(*carry.close_to, value);
+  }
+  return std::move(draft).Finish();
+}
+
 std::optional<http::Request> BuildItemRequest(const Source& source, const ParamValues& params,
                                               string_view id) {
   if (!source.item || ProblemWith(Param{}, id)) return std::nullopt;
-  Draft draft(source, params);
-  for (const auto& [name, param] : source.params) {
-    if (params.contains(name) && param.to && param.to->kind == Place::Kind::kHeader) {
-      draft.PutParam(param, params.at(name));
-    }
-  }
   ParamValues values = params;
   values["id"] = std::string(id);
-  http::Request request{.url = source.item->url, .headers = std::move(draft).Finish().headers};
-  request.url.path = Filled(request.url.path, values);
+  http::Request request = Draft(source, values, {"GET", source.item->url}).Finish();
   request.url.query = Filled(request.url.query, values);
   return request;
 }

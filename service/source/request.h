@@ -22,6 +22,10 @@ struct Selection {
 http::Request BuildRequest(const Source& source, const Selection& selection,
                            const stored::v1::Secrets& position);
 
+// One of the requests that open or close the source's session.
+http::Request BuildSessionRequest(const Source& source, const Session::Call& call,
+                                  const ParamValues& params, const stored::v1::Session& state);
+
 // The request that reads one record. Empty if the id cannot go into its URL.
 std::optional<http::Request> BuildItemRequest(const Source& source, const ParamValues& params,
                                               string_view id);

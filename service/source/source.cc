@@ -22,6 +22,14 @@ Scalar ScalarOf(json::Value value) {
   return scalar;
 }
 
+absl::StatusOr<json::Document> DecodeJson(const http::Response& response,
+                                          const json::Path& /*records*/) {
+  auto document = json::Document::Parse(response.body);
+  if (document.ok()) return document;
+  return absl::InvalidArgumentError(
+      StrCat("the body is not valid JSON: ", document.status().message()));
+}
+
 std::optional<Place> Place::Parse(string_view text) {
   if (text.empty() || text[0] == '/') {
     auto path = json::ParsePointer(text);

@@ -87,7 +87,15 @@ struct OAuth2 {
   bool client_in_body = false;
 };
 
-using Auth = std::variant<std::monostate, TokenAuth, BasicAuth, OAuth2>;
+struct AwsSigV4 {
+  Secret access_key;
+  Secret secret_key;
+  std::optional<Secret> session_token;
+  std::string region;
+  std::string service = "s3";
+};
+
+using Auth = std::variant<std::monostate, TokenAuth, BasicAuth, OAuth2, AwsSigV4>;
 
 // At most `requests` in a span of `per`.
 struct Rate {
@@ -190,6 +198,36 @@ struct Item {
   json::Path record;
 };
 
+// Something that upstream keeps for the length of a scan, such as a point in time or an MCP
+// session.
+struct Session {
+  struct Call {
+    std::string method;
+    Url url;
+    std::optional<json::Document> body;
+  };
+  // A value from an opening response that goes with later requests.
+  struct Carry {
+    Place from;
+    std::optional<Place> renewed_from;
+    Place to;
+    std::optional<Place> close_to;
+    bool optional = false;
+  };
+
+  std::vector<Call> open;
+  std::vector<Carry> carry;
+  std::optional<Place> number_to;
+  std::optional<Call> close;
+};
+
+// Turns a response's body into JSON, so that the rules know no other format. `records` is where the
+// source expects an array.
+using Decoder = absl::StatusOr<json::Document> (*)(const http::Response& response,
+                                                   const json::Path& records);
+absl::StatusOr<json::Document> DecodeJson(const http::Response& response,
+                                          const json::Path& records);
+
 struct Source {
   std::string name;
   std::string description;
@@ -204,6 +242,9 @@ struct Source {
   Auth auth;
   Route route;
 
+  std::optional<Session> session;
+
+  Decoder decoder = DecodeJson;
   json::Path records;
   json::Path each;
   bool records_optional = false;

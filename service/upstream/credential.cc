@@ -2,6 +2,7 @@
 
 #include "absl/strings/escaping.h"
 #include "service/io/system.h"
+#include "service/upstream/sigv4.h"
 
 namespace pagewarden::upstream {
 namespace {
@@ -31,11 +32,12 @@ absl::StatusOr<Credential> ReadCredential(const source::Auth& auth) {
     ASSIGN_OR_RETURN(const std::string password, io::ReadSecret(basic->password));
     return Credential::Basic(username, password);
   }
+  if (const auto* aws = std::get_if<source::AwsSigV4>(&auth)) return ReadSigV4(*aws);
   return Credential{};
 }
 
 Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const source::Route& route,
-                         const Credential& credential, Abort* abort) {
+                         const Credential& credential, Abort* abort, const source::Source* reader) {
   http::Request& request = transfer.request;
   const bool in_query = credential.to && credential.to->kind == source::Place::Kind::kQuery;
   if (in_query) request.url.RemoveParam(credential.to->name);
@@ -46,14 +48,22 @@ Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const sour
     request.headers.Set(credential.to->name, credential.value);
   }
 
-  Fetched fetched = co_await client.Fetch(transfer, route, abort);
+  if (credential.signing) PrepareToSign(*credential.signing, request);
+
+  Fetched fetched = co_await client.Fetch(transfer, route, abort,
+                                          credential.signing ? &*credential.signing : nullptr);
   scan::Outcome outcome{.kind = fetched.kind,
                         .detail = std::move(fetched.detail),
                         .bytes = fetched.bytes,
                         .credentials = credential.secrets};
   if (fetched.kind == scan::Outcome::Kind::kReplied) {
     outcome.credential_renewable = credential.renewable && fetched.response.status == 401;
-    outcome.reply.emplace(std::move(plain_url), std::move(fetched.response));
+    if (reader == nullptr) {
+      outcome.reply.emplace(std::move(plain_url), std::move(fetched.response));
+    } else {
+      outcome.reply.emplace(std::move(plain_url), std::move(fetched.response), reader->decoder,
+                            reader->records);
+    }
   }
   co_return outcome;
 }

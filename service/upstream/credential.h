@@ -18,13 +18,16 @@ struct Credential {
   // Each form in which upstream could echo it.
   std::vector<std::string> secrets;
   bool renewable = false;
+  std::optional<Signing> signing;
 };
 
 // For every kind of auth that needs no request of its own.
 absl::StatusOr<Credential> ReadCredential(const source::Auth& auth);
 
 // Sends the request with the credential in it, exactly once even if a next URL already carries it.
+// The body is read as JSON, or in the format of `reader` if there is one.
 Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const source::Route& route,
-                         const Credential& credential, Abort* abort = nullptr);
+                         const Credential& credential, Abort* abort = nullptr,
+                         const source::Source* reader = nullptr);
 
 }  // namespace pagewarden::upstream

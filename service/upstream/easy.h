@@ -17,6 +17,8 @@ class Easy {
 
   CURL* handle() const { return handle_.get(); }
 
+  void Sign(const Signing& signing);
+
   Fetched Finish(CURLcode code);
 
  private:

@@ -129,9 +129,10 @@ HttpClient::HttpClient(io::Loop& loop) : multi_(std::make_shared<Multi>(loop)) {
 HttpClient::~HttpClient() = default;
 
 Task<Fetched> HttpClient::Fetch(const scan::Transfer& transfer, const source::Route& route,
-                                Abort* abort) {
+                                Abort* abort, const Signing* signing) {
   Abort never;
   Easy easy(transfer, route);
+  if (signing != nullptr) easy.Sign(*signing);
   co_return easy.Finish(co_await multi_->Perform(easy.handle(), abort != nullptr ? *abort : never));
 }
 

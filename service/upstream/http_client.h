@@ -20,6 +20,15 @@ struct Abort {
   io::Signal signal;
 };
 
+// For libcurl's AWS Signature Version 4.
+struct Signing {
+  std::string region;
+  std::string service;
+  std::string access_key;
+  std::string secret_key;
+  std::string session_token;
+};
+
 struct Fetched {
   scan::Outcome::Kind kind = scan::Outcome::Kind::kBroken;
   http::Response response;
@@ -33,7 +42,7 @@ class HttpClient {
   ~HttpClient();
 
   Task<Fetched> Fetch(const scan::Transfer& transfer, const source::Route& route,
-                      Abort* abort = nullptr);
+                      Abort* abort = nullptr, const Signing* signing = nullptr);
 
   // Ends every transfer and closes every connection.
   void Close();

@@ -47,6 +47,7 @@ TEST(Settings, AnErrorNamesTheFileTheLineAndTheKey) {
               StartsWith(R"(a.yaml:8: sources.items.pagination: needs the key "to")"));
   EXPECT_THAT(edited("to: cursor", "next: /x"),
               StartsWith("a.yaml:11: sources.items.pagination.next: is given twice"));
+  EXPECT_THAT(edited("    ", "\t"), HasSubstr("indented with a tab"));
   EXPECT_THAT(edited("1.5MB}", "1.5MB"), HasSubstr("not valid YAML"));
 }
 

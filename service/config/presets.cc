@@ -1,0 +1,87 @@
+#include "service/config/presets.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_replace.h"
+
+namespace pagewarden::config {
+namespace {
+
+using Replacements = std::vector<std::pair<std::string, std::string>>;
+
+// Fills in the preset's blanks, and makes an error in it point at the line that names it.
+void Adopt(Node& node, const std::string& path, const Node& reference, const Replacements& values) {
+  node.path = path;
+  node.file = reference.file;
+  node.line = reference.line;
+  node.scalar = absl::StrReplaceAll(node.scalar, values);
+  for (size_t i = 0; i < node.children.size(); ++i) {
+    Node& child = node.children[i];
+    Adopt(child, node.is_map() ? StrCat(path, ".", child.key) : StrCat(path, "[", i, "]"),
+          reference, values);
+  }
+}
+
+// Whether the two maps are alternatives, whose keys would not make sense together.
+bool Excludes(const Node& over, const Node& base) {
+  if (over.key == "auth") return true;
+  const Node* style = over.Find("style");
+  return over.key == "pagination" && style != nullptr &&
+         !absl::EqualsIgnoreCase(style->scalar, base.Find("style")->scalar);
+}
+
+void LayOver(const Node& over, Node& base) {
+  for (const Node& member : over.children) {
+    const auto under = std::ranges::find(base.children, member.key, &Node::key);
+    if (under == base.children.end()) {
+      base.children.push_back(member);
+    } else if (member.kind == Node::Kind::kNull) {
+      base.children.erase(under);
+    } else if (member.is_map() && under->is_map() && !Excludes(member, *under)) {
+      LayOver(member, *under);
+    } else if (member.key == "responses" && under->kind == Node::Kind::kList) {
+      const std::vector<const Node*> rules = member.Items();
+      for (size_t i = rules.size(); i-- > 0;)
+        under->children.insert(under->children.begin(), *rules[i]);
+    } else {
+      *under = member;
+    }
+  }
+  base.line = over.line;
+}
+
+}  // namespace
+
+const std::vector<Preset>& AllPresets() {
+  static const std::vector<Preset> presets = {
+#include "service/presets.inc"
+  };
+  return presets;
+}
+
+Node WithPreset(const Node& source) {
+  const Node* reference = source.Find("preset");
+  if (reference == nullptr) return source;
+  std::vector<std::string> names;
+  for (const Preset& preset : AllPresets()) names.push_back(preset.name);
+  const Node preset = AllPresets()[reference->OneOf(names)].Parse();
+
+  Node own = source;
+  Replacements values;
+  if (const Node* takes = preset.Find("takes")) {
+    for (const Node& blank : takes->Members()) {
+      const Node* value = source.Find(blank.key);
+      if (value == nullptr)
+        reference->Fail(StrCat("needs the key ", Quoted(blank.key), " beside it: ", blank.Text()));
+      values.emplace_back("<" + blank.key + ">", value->Text());
+      std::erase_if(own.children, [&blank](const Node& member) { return member.key == blank.key; });
+    }
+  }
+  Node merged = *preset.Find("source");
+  Adopt(merged, source.path, *reference, values);
+  merged.key = source.key;
+  LayOver(own, merged);
+  return merged;
+}
+
+}  // namespace pagewarden::config

@@ -1,0 +1,23 @@
+// The built-in sources: the files of service/presets/. docs/presets.md describes their format.
+#pragma once
+
+#include <vector>
+
+#include "service/config/node.h"
+
+namespace pagewarden::config {
+
+struct Preset {
+  std::string name;
+  std::string yaml;
+
+  Node Parse() const { return Node::Parse(yaml, "preset " + name); }
+};
+
+// In order of name.
+const std::vector<Preset>& AllPresets();
+
+// The source as it reads once it is laid over its `preset`, if it names one.
+Node WithPreset(const Node& source);
+
+}  // namespace pagewarden::config

@@ -1,0 +1,233 @@
+#include "service/draft/clues.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "service/draft/conventions.h"
+#include "service/draft/draft.h"
+#include "service/source/link_header.h"
+
+namespace pagewarden::draft {
+namespace {
+
+using source::Place;
+
+constexpr size_t kMaxDepth = 4;
+constexpr size_t kMaxMembers = 2000;
+
+struct Member {
+  json::Path path;
+  json::Value value;
+};
+
+string_view NameOf(const Member& member) {
+  return member.path.empty() ? string_view() : member.path.back();
+}
+
+// The value and what is inside it, the shallowest first. Arrays are not looked into.
+std::vector<Member> MembersOf(json::Value root) {
+  std::vector<Member> members = {{{}, root}};
+  for (size_t i = 0; i < members.size(); ++i) {
+    const Member parent = members[i];
+    if (!parent.value.is(json::Type::kObject) || parent.path.size() == kMaxDepth) continue;
+    for (const json::Value child : parent.value) {
+      if (members.size() == kMaxMembers) break;
+      members.push_back({parent.path, child});
+      members.back().path.emplace_back(child.key());
+    }
+  }
+  return members;
+}
+
+std::vector<Member> MembersOfType(json::Value root, std::initializer_list<json::Type> types) {
+  std::vector<Member> members = MembersOf(root);
+  std::erase_if(members, [&](const Member& member) {
+    return std::ranges::count(types, member.value.type()) == 0;
+  });
+  return members;
+}
+
+std::optional<json::Path> GuessId(const std::vector<json::Value>& records) {
+  if (!records[0].is(json::Type::kObject)) return json::Path{};
+  std::vector<Member> members =
+      MembersOfType(records[0], {json::Type::kString, json::Type::kNumber});
+  std::erase_if(members, [&records](const Member& member) {
+    // Deeper ids belong to something else, such as an owner.
+    if (member.path.size() > 2 || (member.path.size() == 2 && member.path[0] != "metadata"))
+      return true;
+    std::set<string_view> seen;
+    return !std::ranges::all_of(records, [&](json::Value record) {
+      const json::Value id = record.At(member.path);
+      return id.is_text_or_number() && !id.text().empty() && seen.insert(id.text()).second;
+    });
+  });
+  if (const Member* named = Likeliest(Part::kId, members, NameOf)) return named->path;
+  for (const Member& member : members) {
+    if (absl::EndsWith(NameOf(member), "_id") || absl::EndsWith(NameOf(member), "Id"))
+      return member.path;
+  }
+  return std::nullopt;
+}
+
+bool LooksLikeUrl(string_view text) {
+  return absl::StartsWith(text, "http") || absl::StartsWith(text, "?") ||
+         (absl::StartsWith(text, "/") && text.size() > 1);
+}
+
+// Each place that holds something like a token or a next URL, with the name that it goes by.
+std::vector<std::pair<Place, std::string>> NextPlaces(const source::Reply& reply) {
+  std::vector<std::pair<Place, std::string>> places;
+  for (const Member& member :
+       MembersOfType(reply.root(), {json::Type::kString, json::Type::kNumber})) {
+    const bool is_href = member.path.size() > 1 && NameOf(member) == "href";
+    const string_view name = is_href ? member.path[member.path.size() - 2] : NameOf(member);
+    if (RankAs(Part::kNext, name) && !member.value.text().empty())
+      places.emplace_back(Place{Place::Kind::kBody, "", member.path}, name);
+  }
+  for (const auto& [header, value] : reply.headers()) {
+    const string_view name =
+        absl::StartsWithIgnoreCase(header, "x-") ? string_view(header).substr(2) : header;
+    if (RankAs(Part::kNext, name) && !value.empty())
+      places.emplace_back(Place{Place::Kind::kHeader, header}, name);
+  }
+  std::ranges::sort(places, {},
+                    [](const auto& place) { return RankAs(Part::kNext, place.second); });
+  return places;
+}
+
+// The parameters that a token of this name may go back in.
+std::vector<std::string> ParamsFor(const std::string& name) {
+  std::string stem = name;
+  if (absl::StartsWithIgnoreCase(name, "next") && name.size() > 4) {
+    stem = name.substr(absl::ascii_isalpha(name[4]) ? 4 : 5);
+    if (!stem.empty()) stem[0] = absl::ascii_tolower(stem[0]);
+  }
+  std::vector<std::string> params;
+  for (const std::string& param :
+       {stem == "next" ? std::string("cursor") : stem, std::string("cursor"), name,
+        std::string("after"), std::string("page_token"), std::string("start_cursor")}) {
+    if (!param.empty() && std::ranges::count(params, param) == 0) params.push_back(param);
+  }
+  return params;
+}
+
+// The flag that decides the end, if the first page has one that says to go on.
+std::optional<std::pair<std::string, std::string>> FlagOf(const source::Reply& reply) {
+  const std::vector<Member> flags = MembersOfType(reply.root(), {json::Type::kBool});
+  if (const Member* more = Likeliest(Part::kHasMore, flags, NameOf);
+      more != nullptr && more->value.is_true()) {
+    return std::pair("has_more", Scalar(json::FormatPointer(more->path)));
+  }
+  if (const Member* last = Likeliest(Part::kIsLast, flags, NameOf);
+      last != nullptr && !last->value.is_true()) {
+    return std::pair("is_last", Scalar(json::FormatPointer(last->path)));
+  }
+  return std::nullopt;
+}
+
+bool HasNextLink(const source::Reply& reply) {
+  return source::NextLink(reply.headers().Get("Link").value_or(""))
+      .value_or(std::nullopt)
+      .has_value();
+}
+
+}  // namespace
+
+std::vector<std::string> Shape::IdsIn(const source::Reply& reply) const {
+  std::vector<std::string> ids;
+  const json::Value array = reply.root().At(records);
+  if (!reply.is_success() || !array.is(json::Type::kArray)) return ids;
+  for (const json::Value element : array)
+    ids.emplace_back(element.At(each).At(id.value_or(json::Path{})).text());
+  return ids;
+}
+
+std::optional<Shape> GuessShape(json::Value body) {
+  const std::vector<Member> arrays = MembersOfType(body, {json::Type::kArray});
+  const auto merit = [](const Member& array) {
+    size_t size = 0;
+    for (auto element = array.value.begin(); element != array.value.end(); ++element) ++size;
+    const bool holds_objects = size > 0 && (*array.value.begin()).is(json::Type::kObject);
+    return std::tuple(size > 0, RankAs(Part::kRecords, NameOf(array)).has_value(), holds_objects,
+                      size);
+  };
+  const auto best = std::ranges::max_element(arrays, {}, merit);
+  if (best == arrays.end()) return std::nullopt;
+  Shape shape{best->path};
+  if (!best->value.has_children()) return shape;
+  if (const json::Value first = *best->value.begin();
+      first["node"].is(json::Type::kObject) && first["id"].missing())
+    shape.each = {"node"};
+  std::vector<json::Value> records;
+  for (const json::Value element : best->value) records.push_back(element.At(shape.each));
+  shape.id = GuessId(records);
+  return shape;
+}
+
+std::vector<Guess> GuessPagination(const source::Reply& reply, const Shape& shape,
+                                   const std::string& size_param) {
+  std::vector<Guess> guesses;
+  if (HasNextLink(reply)) guesses.push_back({{"style", "link"}});
+  for (const auto& [place, name] : NextPlaces(reply)) {
+    if (LooksLikeUrl(reply.Read(place).text))
+      guesses.push_back({{"style", "url"}, {"next", Scalar(place.Text())}});
+  }
+  for (const auto& [place, name] : NextPlaces(reply)) {
+    const std::string token = reply.Read(place).text;
+    if (absl::StartsWith(token, "http") || absl::StartsWith(token, "?")) continue;
+    for (const std::string& param : ParamsFor(name)) {
+      // Upstream's token says when to stop, so an empty page with one is no fault.
+      guesses.push_back({{"style", "cursor"},
+                         {"next", Scalar(place.Text())},
+                         {"to", Scalar(param)},
+                         {"empty_pages", "continue"}});
+    }
+  }
+
+  // With no token, a flag suggests a key, and the size parameter's name suggests how pages count.
+  const auto flag = FlagOf(reply);
+  std::vector<Guess> keys;
+  for (const string_view param : NamesOf(Part::kKeyParam).first(3)) {
+    keys.push_back({{"style", "keyset"},
+                    {"key", Scalar(json::FormatPointer(shape.id.value_or(json::Path{})))},
+                    {"to", Scalar(param)}});
+  }
+  std::vector<Guess> counts = {
+      {{"style", "offset"}, {"to", size_param == "$top" ? "$skip" : "offset"}},
+      {{"style", "page"}, {"to", "page"}},
+      {{"style", "page"}, {"to", "page"}, {"start", "0"}}};
+  if (absl::StrContains(size_param, "page")) std::ranges::rotate(counts, counts.begin() + 1);
+  for (const char* param : {"skip", "start", "startAt"})
+    counts.push_back({{"style", "offset"}, {"to", param}});
+  for (const std::vector<Guess>* group : {flag ? &keys : &counts, flag ? &counts : &keys}) {
+    guesses.insert(guesses.end(), group->begin(), group->end());
+  }
+  for (Guess& guess : guesses) {
+    if (flag) guess.push_back(*flag);
+  }
+  return guesses;
+}
+
+std::optional<Place> GuessTotal(const source::Reply& reply, int64_t least) {
+  const auto is_enough = [least](string_view text) {
+    int64_t total = 0;
+    return absl::SimpleAtoi(text, &total) && total >= least;
+  };
+  for (const char* header : {"X-Total-Count", "X-Total"}) {
+    if (is_enough(reply.headers().Get(header).value_or("")))
+      return Place{Place::Kind::kHeader, header};
+  }
+  std::vector<Member> numbers = MembersOfType(reply.root(), {json::Type::kNumber});
+  std::erase_if(numbers, [&](const Member& member) { return !is_enough(member.value.raw()); });
+  const Member* total = Likeliest(Part::kTotal, numbers, NameOf);
+  if (total == nullptr) return std::nullopt;
+  return Place{Place::Kind::kBody, "", total->path};
+}
+
+bool SaysMore(const source::Reply& reply) {
+  return HasNextLink(reply) || !NextPlaces(reply).empty() || FlagOf(reply);
+}
+
+}  // namespace pagewarden::draft

@@ -1,0 +1,72 @@
+#include <csv.h>
+
+#include <set>
+
+#include "absl/strings/strip.h"
+#include "service/formats/formats.h"
+
+namespace pagewarden::formats {
+namespace {
+
+// Every record repeats the header's names, so a small body could otherwise grow without bound.
+constexpr size_t kMaxJsonBytes = 128'000'000;
+
+// Takes libcsv's fields and rows, and writes one object for each row after the first.
+struct Table {
+  void EndRow() {
+    ++rows;
+    if (rows == 1) {
+      names = std::move(fields);
+      if (std::set(names.begin(), names.end()).size() < names.size())
+        problem = "two columns have the same name";
+    } else if (problem.empty() && fields.size() != names.size()) {
+      problem = StrCat("row ", rows, " has ", Counted(std::ssize(fields), "field"),
+                       ", and the header ", names.size());
+    } else if (problem.empty()) {
+      for (size_t i = 0; i < fields.size(); ++i)
+        StrAppend(&json, i > 0 ? "," : rows > 2 ? ",{" : "{", names[i], ":", fields[i]);
+      json += '}';
+      if (json.size() > kMaxJsonBytes) problem = "as JSON it is past the limit of 128 MB";
+    }
+    fields.clear();
+  }
+
+  std::vector<std::string> names;  // Both as JSON strings.
+  std::vector<std::string> fields;
+  int rows = 0;
+  std::string json;
+  std::string problem;
+};
+
+void OnField(void* text, size_t size, void* table) {
+  static_cast<Table*>(table)->fields.push_back(json::Quote({static_cast<const char*>(text), size}));
+}
+
+void OnRow(int /*terminator*/, void* table) { static_cast<Table*>(table)->EndRow(); }
+
+}  // namespace
+
+absl::StatusOr<json::Document> DecodeCsv(const http::Response& response,
+                                         const json::Path& records) {
+  if (response.status >= 300) return source::DecodeJson(response, records);
+  const string_view body = absl::StripPrefix(response.body, "\xEF\xBB\xBF");
+  Table table;
+  csv_parser parser;
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  csv_set_space_func(&parser, [](unsigned char) { return 0; });  // Spaces are part of a field.
+  csv_set_blk_size(&parser, 65536);
+  const bool parsed =
+      csv_parse(&parser, body.data(), body.size(), OnField, OnRow, &table) == body.size() &&
+      csv_fini(&parser, OnField, OnRow, &table) == 0;
+  csv_free(&parser);
+  if (!parsed)
+    return Malformed("CSV",
+                     StrCat("row ", table.rows + 1, " has a quote out of place, or one left open"));
+  if (!table.problem.empty()) return Malformed("CSV", table.problem);
+  // A line of text, such as an error message, is a header with no rows, and would end a walk.
+  if (table.rows == 1 && table.names.size() == 1)
+    return Malformed("CSV", "it is one line with no comma");
+  return Converted("CSV", "[" + table.json + "]");
+}
+
+}  // namespace pagewarden::formats

@@ -1,0 +1,23 @@
+#include "service/formats/formats.h"
+
+namespace pagewarden::formats {
+
+std::span<const Format> All() {
+  static constexpr std::array<Format, 5> kFormats = {{{"json", source::DecodeJson},
+                                                      {"xml", DecodeXml},
+                                                      {"jsonl", DecodeJsonLines},
+                                                      {"csv", DecodeCsv},
+                                                      {"mcp", DecodeMcp}}};
+  return kFormats;
+}
+
+absl::Status Malformed(string_view format, string_view why) {
+  return absl::InvalidArgumentError(StrCat("the body is not valid ", format, ": ", why));
+}
+
+absl::StatusOr<json::Document> Converted(string_view format, const std::string& json) {
+  auto document = json::Document::Parse(json);
+  return document.ok() ? document : Malformed(format, document.status().message());
+}
+
+}  // namespace pagewarden::formats

@@ -1,0 +1,50 @@
+// A JSON-RPC response over MCP's Streamable HTTP: plain JSON, or an event in a stream.
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "service/base/json_draft.h"
+#include "service/formats/formats.h"
+
+namespace pagewarden::formats {
+namespace {
+
+// Notifications and the server's own requests may come before the response.
+absl::StatusOr<json::Document> ResponseIn(string_view stream) {
+  std::string data;
+  for (string_view line : absl::StrSplit(stream, '\n')) {
+    line = absl::StripSuffix(line, "\r");
+    if (absl::ConsumePrefix(&line, "data:")) {
+      StrAppend(&data, line, "\n");
+    } else if (line.empty()) {
+      auto message = json::Document::Parse(std::exchange(data, ""));
+      if (message.ok() && (message->root()["result"].exists() || message->root()["error"].exists()))
+        return message;
+    }
+  }
+  return Malformed("MCP", "its event stream holds no response");
+}
+
+// Tools from before structured output give their JSON as the text of one block.
+absl::StatusOr<json::Document> WithStructuredContent(const json::Document& message) {
+  const json::Value result = message.root()["result"];
+  const json::Value text = result.At({"content", "0", "text"});
+  if (result["structuredContent"].exists() || !text.exists() ||
+      result.At({"content", "1"}).exists())
+    return message;
+  const auto content = json::Document::Parse(text.text());
+  if (!content.ok()) return message;
+  json::Draft draft(message.root());
+  draft.Set({"result", "structuredContent"}, content->root().raw());
+  return Converted("MCP", draft.Text());
+}
+
+}  // namespace
+
+absl::StatusOr<json::Document> DecodeMcp(const http::Response& response,
+                                         const json::Path& records) {
+  const bool streams = absl::StartsWithIgnoreCase(response.headers.Get("Content-Type").value_or(""),
+                                                  "text/event-stream");
+  const auto message = streams ? ResponseIn(response.body) : source::DecodeJson(response, records);
+  return message.ok() ? WithStructuredContent(*message) : message;
+}
+
+}  // namespace pagewarden::formats

@@ -1,0 +1,87 @@
+#include <pugixml.hpp>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "service/formats/formats.h"
+
+namespace pagewarden::formats {
+namespace {
+
+class Converter {
+ public:
+  explicit Converter(const json::Path& records) : records_(records) {}
+
+  // `depth` steps lead to the element; `on_the_way` says that they are the first steps to the
+  // records.
+  void Append(const pugi::xml_node& element, size_t depth, bool on_the_way) {
+    too_deep = too_deep || depth > json::kMaxDepth;
+    if (too_deep) return;
+    std::string text;
+    std::vector<std::vector<pugi::xml_node>> groups;
+    absl::flat_hash_map<string_view, size_t> group_of;
+    for (const pugi::xml_node& child : element.children()) {
+      if (child.type() != pugi::node_element) {
+        text += child.value();
+        continue;
+      }
+      const auto [group, is_new] = group_of.try_emplace(child.name(), groups.size());
+      if (is_new) groups.emplace_back();
+      groups[group->second].push_back(child);
+    }
+    if (groups.empty() && element.first_attribute().empty())
+      return StrAppend(&json, json::Quote(text));
+
+    json += '{';
+    for (const pugi::xml_attribute& attribute : element.attributes()) {
+      StrAppend(&json, json::Quote(StrCat("@", attribute.name())), ":",
+                json::Quote(attribute.value()), ",");
+    }
+    if (!absl::StripAsciiWhitespace(text).empty())
+      StrAppend(&json, R"("#text":)", json::Quote(text), ",");
+    for (const auto& group : groups) {
+      const bool leads_on =
+          on_the_way && depth < records_.size() && records_[depth] == group[0].name();
+      // The records are an array even when there is only one.
+      const bool is_array = group.size() > 1 || (leads_on && depth + 1 == records_.size());
+      StrAppend(&json, json::Quote(group[0].name()), is_array ? ":[" : ":");
+      for (const pugi::xml_node& child : group) {
+        Append(child, depth + 1, leads_on);
+        json += ',';
+      }
+      if (is_array) json.replace(json.size() - 1, 1, "],");
+    }
+    json.back() = '}';
+  }
+
+  std::string json;
+  bool too_deep = false;
+
+ private:
+  const json::Path& records_;
+};
+
+}  // namespace
+
+// pugixml reads no DTD and expands no entity but XML's own five.
+absl::StatusOr<json::Document> DecodeXml(const http::Response& response,
+                                         const json::Path& records) {
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed =
+      document.load_buffer(response.body.data(), response.body.size(),
+                           pugi::parse_default | pugi::parse_ws_pcdata_single);
+  if (!parsed) return Malformed("XML", parsed.description());
+  if (document.first_child() != document.last_child())
+    return Malformed("XML", "it has more than one root");
+  // With optional records, any other document would pass for an empty page.
+  const bool is_expected = records.empty() || records[0] == document.document_element().name();
+  if (response.status == 200 && !is_expected) {
+    return Malformed("XML", "its root is not " + Quoted(records[0]));
+  }
+  Converter converter(records);
+  converter.Append(document, 0, true);
+  if (converter.too_deep)
+    return Malformed("XML", StrCat("it is nested more than ", json::kMaxDepth, " deep"));
+  return Converted("XML", converter.json);
+}
+
+}  // namespace pagewarden::formats

@@ -1,0 +1,34 @@
+title: An MCP tool that returns a cursor
+tested: fixture
+notes: >-
+  The tool must only read. No standard names its records and its cursor, so check records,
+  pagination.next and pagination.to against it. Fixed arguments go in body.params.arguments.
+takes:
+  tool: The tool's name
+example:
+  url: https://mcp.example.com/mcp
+  auth: {bearer: {env: MCP_TOKEN}}
+  tool: list_items
+source:
+  method: POST
+  body: {jsonrpc: "2.0", method: tools/call, params: {name: "<tool>", arguments: {}}}
+  headers: {Accept: "application/json, text/event-stream"}
+  format: mcp
+  session:
+    open:
+      - body:
+          jsonrpc: "2.0"
+          id: 1
+          method: initialize
+          params: {protocolVersion: "2025-11-25", capabilities: {}, clientInfo: {name: pagewarden, version: "1"}}
+      - body: {jsonrpc: "2.0", method: notifications/initialized}
+    carry:
+      - {from: "header:Mcp-Session-Id", to: "header:Mcp-Session-Id", optional: true}
+      - {from: /result/protocolVersion, to: "header:MCP-Protocol-Version"}
+    number_to: /id
+    close: {method: DELETE}
+  records: /result/structuredContent/items
+  pagination: {style: cursor, next: /result/structuredContent/nextCursor, to: /params/arguments/cursor}
+  responses:
+    - {at: /result/isError, equals: true, means: rejected}
+    - {at: /error/code, exists: true, means: rejected}
