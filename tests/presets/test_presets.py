@@ -159,7 +159,8 @@ class Presets(unittest.TestCase):
         self.assertEqual(FIXTURES.keys() - PRESETS.keys(), set(), "fixtures without a preset")
 
     def test_the_docs_list_every_preset(self):
-        lines = (HERE.parents[1] / "docs/presets.md").read_text().splitlines()
+        page = (HERE.parents[1] / "docs/presets.md").read_text()
+        lines = page.partition("## The presets")[2].splitlines()
         rows = [line.strip("| ").split(" | ") for line in lines if line.startswith("| `")]
         listed = {row[0].strip("`"): row[-1] for row in rows}
         self.assertEqual(listed, {name: preset["tested"] for name, preset in PRESETS.items()})
