@@ -293,7 +293,7 @@ class Refusals(ImportCase):
             '{"swagger": "1.2", "apis": []}': "1\\.2|Swagger 2",
             '{"openapi": "3.0.0"}': "paths|operation",
             "[" * 100_000: "JSON|YAML|deep",
-            "openapi: 3.0.0\npaths: &a {/x: *a}": "YAML|deep|alias|operation",
+            "openapi: 3.0.0\npaths: &a {/x: *a}": "nested",
         }.items():
             with self.subTest(text[:40]):
                 done = self.imported(text, *base, codes=(1, 2))
@@ -307,7 +307,11 @@ class Refusals(ImportCase):
     def test_no_server_asks_for_a_base_url(self):
         for servers in ([], [{"url": "/v1"}]):
             document = openapi({"/items": operation()}) | {"servers": servers}
-            self.assertIn("--base-url", self.imported(document, codes=(1, 2)).stderr)
+            done = self.imported(document, codes=(0, 2))
+            self.assertIn("--base-url", done.stderr)
+            # A stand-in that resolves would be sent the credential.
+            if done.returncode == 0:
+                self.assertRegex(settings(done.stdout), r"url: .*\.invalid/")
 
 
 if __name__ == "__main__":
