@@ -1,4 +1,6 @@
 // presets, probe and import.
+#include <re2/re2.h>
+
 #include <filesystem>
 
 #include "absl/strings/str_format.h"
@@ -120,7 +122,8 @@ class Fetcher {
 
 // What --base-url leaves out comes from the document.
 absl::StatusOr<std::string> BaseUrlOf(const draft::OpenApi& api, const std::string& given) {
-  constexpr const char* kStandIn = "https://api.example.com";
+  // No such host can exist, so a draft that is run unread sends its credential nowhere.
+  constexpr const char* kStandIn = "https://api.invalid";
   std::optional<Url> url = Url::Parse(api.BaseUrl(), kStandIn);
   if (!url || !url->IsHttp()) url = Url::Parse(kStandIn);
   if (!given.empty()) {
@@ -160,10 +163,16 @@ absl::StatusOr<ExitCode> Probe(const Arguments& arguments) {
   ASSIGN_OR_RETURN(draft::Access access, AccessOf(arguments.draft));
   RETURN_IF_ERROR(access.TakeFrom(url));
   const auto credential = upstream::ReadCredential(access.auth());
-  // The name is not shown: it may be the secret itself, given by mistake.
-  if (!credential.ok())
+  if (!credential.ok()) {
+    // A name that does not look like a variable's may be the secret itself, given by mistake.
+    static const RE2 kSafeToShow(
+        "the environment variable [A-Z_][A-Z0-9_]* .*|the file .*|cannot read .*");
+    const std::string why(credential.status().message());
     return absl::InvalidArgumentError(
-        "the credential's variable or file is missing, empty or more than one line");
+        RE2::FullMatch(why, kSafeToShow)
+            ? why
+            : "the credential's variable is not set; give its name, not its value");
+  }
   const std::string name =
       arguments.draft.name.empty() ? LastWordOf(url.path) : arguments.draft.name;
   if (!config::IsName(name))

@@ -15,8 +15,9 @@ std::string Scalar(string_view text) {
   static const RE2 kTyped("(?i)null|true|false");
   const std::string whole(text);
   if (RE2::FullMatch(whole, kPlain) && !RE2::FullMatch(whole, kTyped)) return whole;
-  // Printable first, so that no text from outside can steer the terminal.
-  return json::Quote(Printable(text, std::string::npos));
+  // JSON's escapes are YAML's too. Printable spells what is left, which could steer a terminal, in
+  // a way that YAML also reads.
+  return Printable(json::Quote(text), std::string::npos);
 }
 
 std::string FlowMap(const std::vector<std::pair<std::string, std::string>>& members) {

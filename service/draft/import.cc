@@ -20,12 +20,13 @@ std::string PointerTo(const Field* field) {
   return field != nullptr ? Scalar(json::FormatPointer(field->path)) : "";
 }
 
-// The first sentence or line, as YAML; empty if there is none.
+// The first sentence, as YAML; empty if there is none.
 std::string Summary(json::Value text) {
   if (!text.is(json::Type::kString)) return "";
-  string_view line = absl::StripAsciiWhitespace(text.text());
-  line = line.substr(0, std::min(line.find('\n'), line.find(". ")));
-  return line.empty() ? "" : Scalar(Printable(absl::StripAsciiWhitespace(line), 200));
+  const string_view whole = absl::StripAsciiWhitespace(text.text());
+  std::string line = absl::StrReplaceAll(whole.substr(0, whole.find("\n\n")), {{"\n", " "}});
+  absl::RemoveExtraAsciiWhitespace(&line);
+  return line.empty() ? "" : Scalar(Printable(line.substr(0, line.find(". ")), 200));
 }
 
 // Drafts one GET operation.
@@ -228,6 +229,11 @@ class Operation {
         continue;
       if (!in_query && param.in() != "path" && !(required && param.in() == "header")) {
         if (required) return Skip("it needs a body or a cookie");
+        continue;
+      }
+      // As a `to`, such a name would be read as a header or a part of the body.
+      if (in_query && (param.name[0] == '/' || absl::StartsWithIgnoreCase(param.name, "header:"))) {
+        if (required) return Skip("the name of a required parameter cannot be written as a place");
         continue;
       }
       const bool is_plain =

@@ -157,12 +157,16 @@ class Prober {
     return plain_ids_.size() <= first.size() || plain_ids_[first.size()] == second[0];
   }
 
-  // A count is right only if its starting value brings the first page: page 1 may be the second.
+  // The draft's own first request must bring the first page again: page 1 may be the second, and a
+  // feed brings new records whatever it is asked.
   bool StartsAtTheStart(const Ids& first) {
     const auto source = draft_.Load().value();
-    if (!source->pagination.style->counts()) return true;
     const auto reply = Fetch(source::BuildRequest(*source, {.page_size = kSmallPage}, {}));
-    return reply.ok() && shape_.IdsIn(*reply) == first;
+    if (!reply.ok()) return false;
+    const Ids again = shape_.IdsIn(*reply);
+    return source->pagination.style->counts()
+               ? again == first
+               : std::ranges::find_first_of(again, first) != again.end();
   }
 
   bool ProvePagination(const Reply& first) {
