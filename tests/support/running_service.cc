@@ -91,6 +91,10 @@ std::string TestRedis::yaml() const {
                 "/socket'}\nkeys: [{id: k, secret: {file: ", folder_.path(), "/key}}]\n");
 }
 
+void TestRedis::Load(const std::string& path) const {
+  RunCommand({"sh", "-c", R"(redis-cli -s "$0" <"$1")", folder_.path() + "/socket", path});
+}
+
 std::string TestRedis::Run(std::vector<std::string> command) const {
   command.insert(command.begin(), {"redis-cli", "--raw", "-s", folder_.path() + "/socket"});
   return RunCommand(command).out;

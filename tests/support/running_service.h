@@ -51,6 +51,8 @@ class TestRedis {
   // The `redis` and `keys` of a configuration.
   std::string yaml() const;
   std::string Run(std::vector<std::string> command) const;
+  // Runs a file of commands, one a line.
+  void Load(const std::string& path) const;
 
  private:
   Folder folder_;
