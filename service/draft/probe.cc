@@ -92,7 +92,8 @@ class Prober {
   absl::Status FindRecords(const Reply& plain) {
     if (!plain.parse_status().ok()) {
       return absl::UnavailableError(
-          StrCat(plain.parse_status().message(), " The probe reads only JSON."));
+          StrCat("the response is not JSON, which is all that the probe reads: ",
+                 plain.parse_status().message()));
     }
     const std::optional<Shape> shape = GuessShape(plain.root());
     if (!shape) return absl::UnavailableError("the response holds no array, so it is no list");

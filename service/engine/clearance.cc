@@ -39,9 +39,8 @@ Result<Clearance> Clear(Engine& engine, const Errand& errand, const scan::Scan* 
 
 Task<scan::Outcome> Dispatch(Engine& engine, const Errand& errand, scan::Transfer transfer,
                              const upstream::Credential& credential, upstream::Abort* abort) {
-  scan::Outcome outcome =
-      co_await upstream::Send(engine.http, std::move(transfer), errand.source->route, credential,
-                              abort, errand.source.get());
+  scan::Outcome outcome = co_await upstream::Send(engine.http, std::move(transfer),
+                                                  errand.source->route, credential, abort);
   if (outcome.credential_renewable) {
     engine.credentials.Reject(AuthFor(*errand.settings, *errand.principal, *errand.source),
                               credential);

@@ -1,5 +1,6 @@
 #include <csv.h>
 
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/strip.h"
@@ -47,8 +48,8 @@ void OnRow(int /*terminator*/, void* table) { static_cast<Table*>(table)->EndRow
 }  // namespace
 
 absl::StatusOr<json::Document> DecodeCsv(const http::Response& response,
-                                         const json::Path& records) {
-  if (response.status >= 300) return source::DecodeJson(response, records);
+                                         const source::Source& source) {
+  if (response.status >= 300) return source::DecodeJson(response, source);
   const string_view body = absl::StripPrefix(response.body, "\xEF\xBB\xBF");
   Table table;
   csv_parser parser;
@@ -64,8 +65,12 @@ absl::StatusOr<json::Document> DecodeCsv(const http::Response& response,
                      StrCat("row ", table.rows + 1, " has a quote out of place, or one left open"));
   if (!table.problem.empty()) return Malformed("CSV", table.problem);
   // A line of text, such as an error message, is a header with no rows, and would end a walk.
-  if (table.rows == 1 && table.names.size() == 1)
-    return Malformed("CSV", "it is one line with no comma");
+  for (const json::Path& id : source.id) {
+    const bool has_column = id.empty() ? table.names.size() > 1
+                                       : std::ranges::count(table.names, json::Quote(id[0])) > 0;
+    if (table.rows == 1 && !has_column)
+      return Malformed("CSV", "its one line is not a header with the id's column");
+  }
   return Converted("CSV", "[" + table.json + "]");
 }
 

@@ -14,11 +14,14 @@ struct Format {
 
 std::span<const Format> All();
 
-absl::StatusOr<json::Document> DecodeXml(const http::Response& response, const json::Path& records);
-absl::StatusOr<json::Document> DecodeCsv(const http::Response& response, const json::Path& records);
+absl::StatusOr<json::Document> DecodeXml(const http::Response& response,
+                                         const source::Source& source);
+absl::StatusOr<json::Document> DecodeCsv(const http::Response& response,
+                                         const source::Source& source);
 absl::StatusOr<json::Document> DecodeJsonLines(const http::Response& response,
-                                               const json::Path& records);
-absl::StatusOr<json::Document> DecodeMcp(const http::Response& response, const json::Path& records);
+                                               const source::Source& source);
+absl::StatusOr<json::Document> DecodeMcp(const http::Response& response,
+                                         const source::Source& source);
 
 // "the body is not valid FORMAT: WHY".
 absl::Status Malformed(string_view format, string_view why);

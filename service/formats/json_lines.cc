@@ -6,8 +6,8 @@
 namespace pagewarden::formats {
 
 absl::StatusOr<json::Document> DecodeJsonLines(const http::Response& response,
-                                               const json::Path& records) {
-  if (response.status >= 300) return source::DecodeJson(response, records);
+                                               const source::Source& source) {
+  if (response.status >= 300) return source::DecodeJson(response, source);
   std::string array;
   int number = 0;
   for (const string_view line :

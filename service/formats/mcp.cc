@@ -40,10 +40,10 @@ absl::StatusOr<json::Document> WithStructuredContent(const json::Document& messa
 }  // namespace
 
 absl::StatusOr<json::Document> DecodeMcp(const http::Response& response,
-                                         const json::Path& records) {
+                                         const source::Source& source) {
   const bool streams = absl::StartsWithIgnoreCase(response.headers.Get("Content-Type").value_or(""),
                                                   "text/event-stream");
-  const auto message = streams ? ResponseIn(response.body) : source::DecodeJson(response, records);
+  const auto message = streams ? ResponseIn(response.body) : source::DecodeJson(response, source);
   return message.ok() ? WithStructuredContent(*message) : message;
 }
 

@@ -41,6 +41,7 @@ class Converter {
     for (const auto& group : groups) {
       const bool leads_on =
           on_the_way && depth < records_.size() && records_[depth] == group[0].name();
+      forks = forks || (leads_on && depth + 1 < records_.size() && group.size() > 1);
       // The records are an array even when there is only one.
       const bool is_array = group.size() > 1 || (leads_on && depth + 1 == records_.size());
       StrAppend(&json, json::Quote(group[0].name()), is_array ? ":[" : ":");
@@ -55,6 +56,7 @@ class Converter {
 
   std::string json;
   bool too_deep = false;
+  bool forks = false;  // The way to the records leads to several places.
 
  private:
   const json::Path& records_;
@@ -64,7 +66,8 @@ class Converter {
 
 // pugixml reads no DTD and expands no entity but XML's own five.
 absl::StatusOr<json::Document> DecodeXml(const http::Response& response,
-                                         const json::Path& records) {
+                                         const source::Source& source) {
+  const json::Path& records = source.records;
   pugi::xml_document document;
   const pugi::xml_parse_result parsed =
       document.load_buffer(response.body.data(), response.body.size(),
@@ -81,6 +84,8 @@ absl::StatusOr<json::Document> DecodeXml(const http::Response& response,
   converter.Append(document, 0, true);
   if (converter.too_deep)
     return Malformed("XML", StrCat("it is nested more than ", json::kMaxDepth, " deep"));
+  if (converter.forks)
+    return Malformed("XML", "an element on the way to the records comes more than once");
   return Converted("XML", converter.json);
 }
 

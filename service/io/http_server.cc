@@ -52,6 +52,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
       if (!inbox_.empty()) inbox_.erase(0, parser.put(asio::buffer(inbox_), error));
       if (error && error != wire::error::need_more) co_return error;
       if (!error) continue;
+      // Beast limits neither a chunk's extensions nor the trailers.
+      if (inbox_.size() > kMaxHeaderBytes) co_return wire::error::header_limit;
       if (parser.is_header_done() && parser.get().count("Expect") > 0 &&
           !std::exchange(continued, true)) {
         co_await Write("HTTP/1.1 100 Continue\r\n\r\n");
@@ -200,8 +202,8 @@ class BeastServer : public HttpServer {
       if (!options_.cert_file.empty()) co_await conversation->Handshake(TlsContext());
       while (acceptor_.is_open() && co_await Exchange(*conversation))
         conversation->answering = false;
-    } catch (const boost::system::system_error&) {
-      conversation->answering = false;  // The peer has left.
+    } catch (const std::exception&) {
+      conversation->answering = false;  // The peer has left, or sent what Beast cannot hold.
     }
     conversation->Close();
     conversations_.erase(conversation);

@@ -65,14 +65,13 @@ Verdict OnReply(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entr
   const source::Reply& reply = *outcome.reply;
   const bool opens = SessionCallDue(turn) != nullptr;
   const Meaning meaning = Classify(turn.source(), reply, turn.scan().walk().pages() > 0);
-  if (opens &&
-      (meaning == Meaning::kPage || meaning == Meaning::kEnd || meaning == Meaning::kIncomplete ||
-       meaning == Meaning::kRedirect || reply.status() == 202)) {
+  if (opens && (meaning == Meaning::kPage || meaning == Meaning::kEnd ||
+                meaning == Meaning::kRedirect || reply.status() == 202)) {
     return TakeOpening(turn, reply, entry);
   }
   switch (meaning) {
     case Meaning::kIncomplete:
-      if (!reply.is_success()) {
+      if (opens || !reply.is_success()) {
         return MakeStop(v1::STOP_REASON_UPSTREAM_INCOMPLETE,
                         Answered(reply) + ", which the source declares incomplete");
       }
@@ -169,6 +168,7 @@ Transfer Charge(const Turn& turn, std::string attempt_name) {
                                  : BuildRequest(source, turn.plan.selection, secrets),
       .timeout = std::min(source.retry.timeout, Deadline(scan) - turn.now),
       .max_bytes = std::min(source.max_page_bytes, BytesLeft(scan)),
+      .reader = &source,
   };
   stored::v1::Attempt& attempt = *scan.mutable_attempt();
   attempt.set_in_flight(std::move(attempt_name));

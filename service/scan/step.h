@@ -34,7 +34,8 @@ struct Turn {
 struct Transfer {
   http::Request request;
   absl::Duration timeout;
-  int64_t max_bytes = 0;  // Of the body, after decompression.
+  int64_t max_bytes = 0;                   // Of the body, after decompression.
+  const source::Source* reader = nullptr;  // Whose format the body is in; JSON if null.
 };
 
 struct Outcome {

@@ -31,13 +31,24 @@ bool NamesAContinuation(string_view key) {
   return std::ranges::count(kNames, letters) > 0;
 }
 
-std::string UndeclaredContinuation(const Reply& reply) {
+// The body, and each object on the way to the records. An envelope such as JSON-RPC's or XML's root
+// must not hide what the page says of itself.
+std::vector<json::Value> Levels(const Source& source, const Reply& reply) {
+  std::vector<json::Value> levels = {reply.root()};
+  for (size_t i = 0; i + 1 < source.records.size(); ++i)
+    levels.push_back(levels.back().At({source.records[i]}));
+  return levels;
+}
+
+std::string UndeclaredContinuation(const Source& source, const Reply& reply) {
   if (NextLink(reply.headers().Get("Link").value_or("")).value_or(std::nullopt)) {
     return "a Link header with rel=next";
   }
-  for (const json::Value member : reply.root()) {
-    if (NamesAContinuation(member.key()) && IsSet(member))
-      return "the field " + Quoted(member.key());
+  for (const json::Value level : Levels(source, reply)) {
+    for (const json::Value member : level) {
+      if (NamesAContinuation(member.key()) && IsSet(member))
+        return "the field " + Quoted(member.key());
+    }
   }
   return "";
 }
@@ -51,9 +62,12 @@ std::string Incompleteness(const Source& source, const Reply& reply, const Respo
   }
   for (const string_view name : {"error", "errors"}) {
     // A rule that names this very error as the ending has explained it.
-    const bool explained =
-        ending != nullptr && ending->at && !ending->at->path.empty() && ending->at->path[0] == name;
-    if (IsSet(reply.root()[name]) && !explained) return StrCat("had a top-level \"", name, "\"");
+    const bool explained = ending != nullptr && ending->at &&
+                           std::ranges::count(ending->at->path, std::string(name)) > 0;
+    for (const json::Value level : Levels(source, reply)) {
+      if (IsSet(level[name]) && !explained)
+        return StrCat("had an \"", name, "\" beside its records");
+    }
   }
   return "";
 }
@@ -147,7 +161,7 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   page.more = ReadFlag(source.pagination, reply);
   page.total = ReadTotal(source.pagination, reply);
   page.incomplete = Incompleteness(source, reply, says_end ? ending : nullptr);
-  if (page.continuation.token_absent) page.undeclared = UndeclaredContinuation(reply);
+  if (page.continuation.token_absent) page.undeclared = UndeclaredContinuation(source, reply);
   if (source.snapshot) {
     const Found found = reply.Read(source.snapshot->from);
     if (found.is_text_or_number() && !found.text.empty()) page.snapshot = found.scalar();

@@ -57,10 +57,11 @@ Scalar Found::scalar() const {
   return scalar;
 }
 
-Reply::Reply(Url url, http::Response response, Decoder decoder, const json::Path& records)
+Reply::Reply(Url url, http::Response response, const Source* reader)
     : url_(std::move(url)),
       response_(std::move(response)),
-      document_(decoder(response_, records)) {}
+      document_(reader != nullptr ? reader->decoder(response_, *reader)
+                                  : json::Document::Parse(response_.body)) {}
 
 Found Reply::Read(const Place& place) const {
   if (place.kind == Place::Kind::kBody) {

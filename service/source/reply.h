@@ -22,9 +22,9 @@ struct Found {
 
 class Reply {
  public:
-  // Parses the body. `url` is the one that was fetched, without the credential.
-  Reply(Url url, http::Response response, Decoder decoder = DecodeJson,
-        const json::Path& records = {});
+  // Parses the body, as JSON or in the format of `reader`. `url` is the one that was fetched,
+  // without the credential.
+  Reply(Url url, http::Response response, const Source* reader = nullptr);
 
   const Url& url() const { return url_; }
   int status() const { return response_.status; }

@@ -23,7 +23,7 @@ Scalar ScalarOf(json::Value value) {
 }
 
 absl::StatusOr<json::Document> DecodeJson(const http::Response& response,
-                                          const json::Path& /*records*/) {
+                                          const Source& /*source*/) {
   auto document = json::Document::Parse(response.body);
   if (document.ok()) return document;
   return absl::InvalidArgumentError(

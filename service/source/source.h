@@ -221,12 +221,12 @@ struct Session {
   std::optional<Call> close;
 };
 
-// Turns a response's body into JSON, so that the rules know no other format. `records` is where the
-// source expects an array.
+struct Source;
+
+// Turns a response's body into JSON, so that the rules know no other format.
 using Decoder = absl::StatusOr<json::Document> (*)(const http::Response& response,
-                                                   const json::Path& records);
-absl::StatusOr<json::Document> DecodeJson(const http::Response& response,
-                                          const json::Path& records);
+                                                   const Source& source);
+absl::StatusOr<json::Document> DecodeJson(const http::Response& response, const Source& source);
 
 struct Source {
   std::string name;

@@ -37,7 +37,7 @@ absl::StatusOr<Credential> ReadCredential(const source::Auth& auth) {
 }
 
 Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const source::Route& route,
-                         const Credential& credential, Abort* abort, const source::Source* reader) {
+                         const Credential& credential, Abort* abort) {
   http::Request& request = transfer.request;
   const bool in_query = credential.to && credential.to->kind == source::Place::Kind::kQuery;
   if (in_query) request.url.RemoveParam(credential.to->name);
@@ -58,12 +58,7 @@ Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const sour
                         .credentials = credential.secrets};
   if (fetched.kind == scan::Outcome::Kind::kReplied) {
     outcome.credential_renewable = credential.renewable && fetched.response.status == 401;
-    if (reader == nullptr) {
-      outcome.reply.emplace(std::move(plain_url), std::move(fetched.response));
-    } else {
-      outcome.reply.emplace(std::move(plain_url), std::move(fetched.response), reader->decoder,
-                            reader->records);
-    }
+    outcome.reply.emplace(std::move(plain_url), std::move(fetched.response), transfer.reader);
   }
   co_return outcome;
 }

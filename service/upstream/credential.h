@@ -25,9 +25,7 @@ struct Credential {
 absl::StatusOr<Credential> ReadCredential(const source::Auth& auth);
 
 // Sends the request with the credential in it, exactly once even if a next URL already carries it.
-// The body is read as JSON, or in the format of `reader` if there is one.
 Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const source::Route& route,
-                         const Credential& credential, Abort* abort = nullptr,
-                         const source::Source* reader = nullptr);
+                         const Credential& credential, Abort* abort = nullptr);
 
 }  // namespace pagewarden::upstream

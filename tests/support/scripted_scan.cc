@@ -26,7 +26,7 @@ const scan::Transfer& ScriptedScan::Send() {
 void ScriptedScan::Reply(const http::Response& response) {
   const Url url = Send().request.url;
   scan::Settle(NewTurn(), {.kind = scan::Outcome::Kind::kReplied,
-                           .reply = source::Reply(url, response),
+                           .reply = source::Reply(url, response, plan_.source.get()),
                            .bytes = std::ssize(response.body),
                            .credentials = {"hunter-two"}});
   Learn();

@@ -1,5 +1,7 @@
 #include "service/api/mcp/tools.h"
 
+#include <set>
+
 #include "absl/strings/numbers.h"
 #include "service/api/mcp/results.h"
 #include "service/base/proto_json.h"
@@ -137,7 +139,10 @@ absl::Status CheckArguments(json::Value tool, json::Value arguments) {
   for (const json::Value property : tool["properties"]) names.emplace_back(property.key());
   // The query may also come whole, as in StartScanRequest.
   const bool takes_query = tool["name"].text() == "start_scan";
+  std::set<string_view> given;
   for (const json::Value member : arguments) {
+    if (!given.insert(member.key()).second)
+      return Invalid(Printable(member.key(), 80), "is given twice");
     if (!tool["properties"][member.key()].missing() || (takes_query && member.key() == "query"))
       continue;
     const bool is_limit =
