@@ -1,5 +1,7 @@
 """Who gets in: static tokens, the TLS listener and client certificates."""
 
+import http.client
+import ssl
 import time
 import unittest
 
@@ -66,7 +68,7 @@ class Listener(FleetCase):
             "key_file": self.file("server.key", pair.key),
         }
 
-    def serve_mutual(self):
+    def serve_mutual(self, **more):
         tls = self.listener(self.authority)
         tls["client_ca_file"] = self.file("clients.crt", self.authority.certificate)
         principals = {
@@ -74,7 +76,7 @@ class Listener(FleetCase):
             "by-uri": {"certificate": "spiffe://fleet.test/robot"},
             "ann": principal("ann"),
         }
-        return self.serve(tls=tls, principals=principals)
+        return self.serve(tls=tls, principals=principals, **more)
 
     def presenting(self, service, pair, name=None):
         return service.caller(name, tls=self.authority.trusted_by(pair))
@@ -136,6 +138,33 @@ class Listener(FleetCase):
         self.assertWhole(self.presenting(service, robot, "ann").read(scan.next_ref))
         with self.assertRefused("UNAUTHENTICATED"):
             self.presenting(service, robot, "nobody").ListSources()
+
+    def https_status(self, service, authority, pair=None, token=None):
+        """The status of a request to the HTTP listener, or None if the handshake fails."""
+        context = ssl.create_default_context(cadata=authority.certificate)
+        if pair:
+            context.load_cert_chain(self.file("client.pem", pair.certificate + pair.key))
+        address = service.events("listening")[-1]["http"]
+        connection = http.client.HTTPSConnection(address, context=context, timeout=60)
+        self.addCleanup(connection.close)
+        try:
+            headers = {"Authorization": f"Bearer {token}"} if token else {}
+            connection.request("GET", "/v1/sources", headers=headers)
+            return connection.getresponse().status
+        except (ssl.SSLError, ConnectionError):
+            return None
+
+    def test_the_http_listener_takes_the_same_credentials_and_new_certificates(self):
+        service = self.serve_mutual(http_listen="127.0.0.1:0")
+        ours = self.authority
+        self.assertEqual(self.https_status(service, ours), 401)
+        self.assertEqual(self.https_status(service, ours, token=token_of("ann")), 200)
+        self.assertEqual(self.https_status(service, ours, ours.issue("robot")), 200)
+        self.assertEqual(self.https_status(service, ours, ours.issue("stranger")), 401)
+        self.assertIsNone(self.https_status(service, ours, Authority("ours").issue("robot")))
+        successor = Authority("successor")
+        self.listener(successor)
+        wait_until(lambda: self.https_status(service, successor) == 401, "the new certificate")
 
     def test_a_connection_does_not_outlive_its_certificate(self):
         service = self.serve_mutual()
