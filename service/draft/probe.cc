@@ -184,8 +184,8 @@ class Prober {
       const auto total = GuessTotal(first, std::ssize(ids) + std::ssize(shape_.IdsIn(*second)));
       if (total) guess.emplace_back("total", Scalar(total->Text()));
       draft_.Set("pagination", FlowMap(guess),
-                 StrCat("Proved: this fetched a second page that follows on from the first. ",
-                        total ? "" : "No total was found to check a scan against."));
+                 StrCat("Proved: this fetched a second page that follows on from the first.",
+                        total ? "" : " No total was found to check a scan against."));
       return true;
     }
     draft_ = std::move(without);

@@ -3,8 +3,9 @@ tested: fixture
 notes: >-
   Use github-counted for a list inside an object with a total_count, and github-search for /search.
   Some endpoints, such as events and the commits or files of a pull request, serve only so many
-  records and then end as usual: give those their pagination.result_window. Commits need id: /sha,
-  and branches id: /name.
+  records and then end as usual: give those their pagination.result_window. Commits need id: /sha, and
+  branches id: /name. The wording of the 422 at a paging limit is from third parties, and the
+  truncated flag is not confirmed.
 example:
   url: https://api.github.com/repos/acme/api/issues
   auth: {bearer: {env: GITHUB_TOKEN}}

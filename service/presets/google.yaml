@@ -2,10 +2,10 @@ title: Google APIs with pageToken (AIP-158, Drive)
 tested: fixture
 notes: >-
   Set records. Google omits an empty list, so for a list of bare strings check the pointer on one that
-  is not empty: a misspelled one would read as an empty collection. Cloud resources need id: /name; Drive's names are not unique.
-  Gmail, Calendar, Compute and Storage need page_size: {to: maxResults}. A fields mask must keep
-  nextPageToken, and incompleteSearch or unreachable. The error for an expired token is not confirmed;
-  one in another form stops the scan as rejected.
+  is not empty: a misspelled one would read as an empty collection. Cloud resources need id: /name;
+  Drive's names are not unique. Gmail, Calendar, Compute and Storage need page_size: {to: maxResults}.
+  A fields mask must keep nextPageToken, and incompleteSearch or unreachable. The error for an expired
+  token is not confirmed; one in another form stops the scan as rejected.
 example:
   url: https://pubsub.googleapis.com/v1/projects/acme/topics
   auth: {bearer: {env: GOOGLE_TOKEN}}

@@ -2,7 +2,8 @@ title: OpenAI lists paged by after
 tested: fixture
 notes: >-
   For lists with has_more, such as batches, files and vector stores. One without it, such as models,
-  stops the scan. Not for the usage and cost reports, which page by next_page.
+  stops the scan. Not for the usage and cost reports, which page by next_page. The insufficient_quota
+  code is from third parties.
 example:
   url: https://api.openai.com/v1/batches
   auth: {bearer: {env: OPENAI_API_KEY}}

@@ -4,7 +4,8 @@ notes: >-
   The query must take $first and $after, and select nodes with their id, and pageInfo with endCursor
   and hasNextPage. Lower page_size.default if it costs too much. Whether Shopify's paging limit of
   25,000 objects binds the Admin API is not confirmed, so a scan that reads as many is partial;
-  pagination: {result_window: null} lifts that. The rest of the contract is from third parties.
+  pagination: {result_window: null} lifts that. The rest of the contract is from third parties. Error
+  codes other than THROTTLED are not confirmed.
 takes:
   connection: The pointer to the connection, such as /data/products
 example:

@@ -1,9 +1,11 @@
 title: Slack Web API methods with cursors
 tested: fixture
 notes: >-
-  Set records to the method's key, such as /channels or /members. Messages need id: /ts, and a list
-  of bare ids needs id: "". History that the workspace's plan cuts short is incomplete. So is a method
-  that answers with several numbered pages, such as files.list, since those are not followed.
+  Set records to the method's key, such as /channels or /members. Messages need id: /ts, and a list of
+  bare ids needs id: "". History that the workspace's plan cuts short is incomplete. So is a method
+  that answers with several numbered pages, such as files.list, since those are not followed. The
+  names of errors other than invalid_cursor, and the paging field, are not confirmed; an error under
+  another name stops the scan as rejected.
 example:
   url: https://slack.com/api/conversations.list
   auth: {bearer: {env: SLACK_TOKEN}}
