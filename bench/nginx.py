@@ -1,0 +1,97 @@
+"""The upstream: nginx serving pages from files.
+
+Pages count down to page 1, so one set of files serves collections of every length: `?pages=N`
+starts at page N, and `cursor` continues.
+"""
+
+import contextlib
+import json
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.process import Process
+
+NGINX = "/usr/sbin/nginx"
+RECORDS_PER_PAGE = 100
+
+_CONFIG = """
+load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
+daemon off; master_process off; pid nginx.pid;
+events { worker_connections 16000; multi_accept on; }
+http {
+  access_log off; sendfile on; tcp_nopush on; keepalive_requests 1000000;
+  default_type application/json;
+  client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
+  scgi_temp_path t;
+  map $arg_cursor $page { "" $arg_pages; default $arg_cursor; }
+  server {
+    listen ADDRESS backlog=8192;
+    root .;
+    location = /items { try_files /$page.json =404; }
+    location = /slow { echo_sleep 1; echo_exec /items $args; }
+    location = /tiny { return 200 '{"data":[{"id":1}],"next":null}'; }
+  }
+}
+"""
+
+
+def _record(number: int) -> str:
+    record = {
+        "id": number,
+        "name": f"project-{number}",
+        "state": "active",
+        "stars": number % 977,
+        "private": False,
+        "owner": {"id": number % 50, "login": f"user-{number % 50}"},
+        "tags": ["api", "paging"],
+        "created_at": "2024-01-31T09:30:00Z",
+        "description": "words " * 19,
+    }
+    return json.dumps(record, separators=(",", ":"))
+
+
+class Upstream:
+    def __init__(self, folder: Path, address: str) -> None:
+        self._folder, self._address = folder, address
+        self._record_bytes: list[int] = []  # Of each page written so far.
+
+    def url(self, path: str = "items") -> str:
+        return f"http://{self._address}/{path}"
+
+    def page_file(self, page: int) -> Path:
+        return self._folder / f"{page}.json"
+
+    def provide(self, pages: int) -> None:
+        """Makes collections of up to this many pages available."""
+        for page in range(len(self._record_bytes) + 1, pages + 1):
+            first = page * RECORDS_PER_PAGE
+            records = [_record(first - n) for n in range(RECORDS_PER_PAGE)]
+            body = f'{{"data":[{",".join(records)}],"next":{page - 1 or "null"}}}'
+            self.page_file(page).write_text(body)
+            self._record_bytes.append(sum(map(len, records)))
+
+    def record_bytes(self, pages: int) -> int:
+        return sum(self._record_bytes[:pages])
+
+    def sources(self) -> dict[str, object]:
+        common = {
+            "params": {"pages": {}},
+            "records": "/data",
+            "pagination": {"style": "cursor", "next": "/next", "to": "cursor"},
+            "consistency": "stable",
+        }
+        return {name: common | {"url": self.url(name)} for name in ("items", "slow", "tiny")}
+
+
+@contextlib.contextmanager
+def serve_pages() -> Iterator[Upstream]:
+    # nginx cannot choose its own port. A bound socket that does not listen keeps one for it.
+    with socket.socket() as holder, Process() as nginx:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{holder.getsockname()[1]}"
+        (nginx.folder / "nginx.conf").write_text(_CONFIG.replace("ADDRESS", address))
+        command = [NGINX, "-p", nginx.folder, "-c", "nginx.conf", "-e", "stderr"]
+        nginx.launch(command, (nginx.folder / "nginx.pid").exists)
+        yield Upstream(nginx.folder, address)
