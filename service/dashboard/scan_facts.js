@@ -1,0 +1,119 @@
+// What a scan claims and what it was asked, in words.
+import { foreign, h } from "./dom.js";
+import { bare, count, counted, dateAndClock, millis, span, words } from "./format.js";
+import { card, facts } from "./parts.js";
+import { href } from "./route.js";
+import { badge, verdictOf, VERDICTS } from "./verdict.js";
+
+/** @import { Condition, Report, Stop } from "./types.js" */
+
+/** @type {Record<string, string>} */
+const RECOVERIES = {
+  RAISE_BUDGET: "Resume with a larger budget.",
+  RETRY_LATER: "Resume later.",
+  RESTART_SCAN: "Start a new scan.",
+  NARROW_QUERY: "Start a scan with narrower parameters or smaller pages.",
+  FIX_REQUEST: "Check the parameters and the source's request.",
+  REAUTHORIZE: "Restore access, then resume.",
+  ASK_OPERATOR: "Check the source's contract in the configuration.",
+};
+
+/** @type {Record<string, string>} */
+const EVIDENCE = {
+  UNPROVEN: "None that no record slipped between pages.",
+  CHANGED: "The collection changed during the scan, and records may be missing.",
+  VERIFIED: "Two walks gave the same ids.",
+  STABLE: "Walked in a stable order.",
+  SNAPSHOT: "One point-in-time view.",
+};
+
+/** @param {Stop} stop */
+function recovery(stop) {
+  const wait = millis(stop.retry_after);
+  return [
+    RECOVERIES[bare(stop.recovery)],
+    wait > 0 && `The stop called for a wait of ${span(wait)}.`,
+    stop.resumable && "Its owner can resume it with no gap.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** @param {Report} report */
+export function claimCard({ status, uninspected }) {
+  const verdict = verdictOf(status);
+  const { stop } = status;
+  return h(
+    "section.card.claim",
+    { class: verdict, "aria-label": "Claim" },
+    h("div.buttons", {}, badge(verdict), h("span.muted", {}, words(VERDICTS[verdict].meaning))),
+    h("p.sentence", {}, foreign(status.claim)),
+    status.warnings.map((warning) => h("p.notice", {}, h("b", {}, "Warning: "), foreign(warning))),
+    facts([
+      [
+        "Stop",
+        stop && [
+          h("code", {}, bare(stop.reason)),
+          stop.upstream_status > 0 && [" ", h("span.tag", {}, `HTTP ${stop.upstream_status}`)],
+          " ",
+          foreign(stop.detail),
+        ],
+      ],
+      ["Recovery", stop && recovery(stop)],
+      ["Not inspected", uninspected && foreign(uninspected)],
+      ["Evidence", EVIDENCE[bare(status.consistency)]],
+    ]),
+  );
+}
+
+/**
+ * @param {Condition} condition
+ * @returns {string}
+ */
+function spelled({ field, op, values, any_of: alternatives, negate }) {
+  const text = alternatives.length
+    ? `(${alternatives.map(spelled).join(" or ")})`
+    : `${field} ${bare(op).toLowerCase()} ${values.map((v) => JSON.stringify(v)).join(", ")}`;
+  return negate ? `not ${text}` : text;
+}
+
+/** @param {string[]} texts */
+const lines = (texts) =>
+  texts.length > 0 && texts.map((text) => h("div", {}, h("code", {}, foreign(text))));
+
+/** @param {Report} report */
+export function detailsCard(report) {
+  const { query, principal } = report;
+  const { progress } = report.status;
+  const records = [
+    `${count(progress.records_inspected)} inspected`,
+    `${count(progress.records_matched)} kept`,
+    `${count(progress.records_delivered)} delivered`,
+    progress.duplicates > 0 && counted(progress.duplicates, "duplicate"),
+    progress.upstream_total && `${count(Number(progress.upstream_total))} stated by upstream`,
+  ];
+  const params = Object.entries(query.params).map(([name, value]) => `${name}=${value}`);
+  return card(
+    "Details",
+    facts([
+      ["Principal", h("a", { href: href("scans", { principal }) }, foreign(principal))],
+      ["Request", h("code", {}, foreign(report.scope))],
+      ["Parameters", lines(params.sort())],
+      ["Keeps", lines(query.where.map(spelled))],
+      ["Stops when", lines(query.stop_when.map(spelled))],
+      ["Page size", report.page_size > 0 && count(report.page_size)],
+      ["End condition", foreign(report.completion_rule)],
+      ["Snapshot", report.snapshot && foreign(report.snapshot)],
+      ["Records", records.filter(Boolean).join(", ")],
+      [
+        "Throttling",
+        progress.throttled > 0 && counted(progress.throttled, "response") + " throttled",
+      ],
+      ["Waited", millis(progress.waited) > 0 && span(millis(progress.waited))],
+      ["Action taken", foreign(report.action_taken)],
+      ["Started", dateAndClock(report.start_time)],
+      ["Kept until", dateAndClock(report.expire_time)],
+      ["Id", h("code", {}, report.scan_id)],
+    ]),
+  );
+}

@@ -1,0 +1,108 @@
+// Requests, retries, failures, waits and events along one axis of time, each kind in its own lane.
+import { h } from "./dom.js";
+import { count, counted, millis, moment, span, words } from "./format.js";
+import { failed, isCall, isRequest, stoppedScan } from "./journal.js";
+import { card, percent } from "./parts.js";
+
+/** @import { Entry } from "./types.js" */
+/** @typedef {{from: number, to: number, title: string}} Mark */
+
+// Marks that start within one such part of the axis are drawn as one, which bounds a lane.
+const RESOLUTION = 300;
+
+/**
+ * @param {Entry} entry
+ * @returns {Mark}
+ */
+function requestMark(entry) {
+  const from = Date.parse(entry.time);
+  const took = millis(entry.duration);
+  const title = `Entry ${entry.sequence}: ${entry.status || "no response"} after ${span(took)}`;
+  return { from, to: from + took, title };
+}
+
+/**
+ * @param {Entry} entry
+ * @returns {Mark}
+ */
+function waitMark(entry) {
+  const { to: from } = requestMark(entry);
+  const wait = millis(entry.wait);
+  return { from, to: from + wait, title: `A wait of ${span(wait)} after entry ${entry.sequence}` };
+}
+
+/**
+ * @param {Entry} entry
+ * @returns {Mark}
+ */
+function eventMark(entry) {
+  const { to } = requestMark(entry);
+  return { from: to, to, title: words(stoppedScan(entry) ? entry.stop_reason : entry.kind) };
+}
+
+/**
+ * @param {Mark[]} marks In order of time.
+ * @param {number} grain
+ */
+function merged(marks, grain) {
+  /** @type {(Mark & {members: number})[]} */
+  const runs = [];
+  for (const mark of marks) {
+    const run = runs.at(-1);
+    if (run && mark.from - run.from < grain) {
+      run.to = Math.max(run.to, mark.to);
+      run.title = `${counted(++run.members, "entry", "entries")} close together`;
+    } else {
+      runs.push({ ...mark, members: 1 });
+    }
+  }
+  return runs;
+}
+
+/** @param {import("./journal.js").Journal} journal */
+export function timelineCard({ entries, gap }) {
+  const requests = entries.filter(isRequest);
+  if (requests.length === 0) return card("Timeline", h("p.empty", {}, "No request to show."));
+  const isEvent = (/** @type {Entry} */ entry) => !isCall(entry) || stoppedScan(entry);
+  const lanes = Object.entries({
+    requests: requests.map(requestMark),
+    failures: requests.filter(failed).map(requestMark),
+    waits: requests.filter((entry) => millis(entry.wait) > 0).map(waitMark),
+    retries: requests.filter((entry) => entry.retry > 0).map(requestMark),
+    events: entries.filter(isEvent).map(eventMark),
+  });
+  const every = lanes.flatMap(([, marks]) => marks);
+  const start = Math.min(...every.map((mark) => mark.from));
+  const length = Math.max(Math.max(...every.map((mark) => mark.to)) - start, 1);
+  return card(
+    "Timeline",
+    gap && h("p.notice", {}, gap),
+    h(
+      "div.timeline",
+      {},
+      lanes.map(([name, marks]) => [
+        h("span", {}, words(name), h("span.muted", {}, ` ${count(marks.length)}`)),
+        h(
+          "div.lane",
+          { class: name, "aria-hidden": "true" },
+          merged(marks, length / RESOLUTION).map(({ from, to, title }) =>
+            h("span", {
+              title,
+              style: {
+                left: percent((from - start) / length),
+                width: percent((to - from) / length),
+              },
+            }),
+          ),
+        ),
+      ]),
+      h(
+        "div.axis.muted",
+        {},
+        h("span", {}, moment(start)),
+        h("span", {}, `+${span(length / 2)}`),
+        h("span", {}, `+${span(length)}`),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,159 @@
+// The parts of the JSON API that the dashboard reads, and the shape of a page. Only the type
+// checker loads this file. Durations are texts such as "1.5s", and 64-bit integers are texts too.
+
+/**
+ * @typedef {object} Caller
+ * @property {string} principal
+ * @property {string} tenant
+ * @property {string[]} roles
+ * @property {boolean} local
+ */
+
+/**
+ * @typedef {object} Progress
+ * @property {number} pages
+ * @property {number} requests
+ * @property {number} retries
+ * @property {number} throttled
+ * @property {number} records_inspected
+ * @property {number} records_matched
+ * @property {number} records_delivered
+ * @property {number} duplicates
+ * @property {string} bytes
+ * @property {number} cost
+ * @property {string} [elapsed]
+ * @property {string} [upstream_total]
+ * @property {string} [upstream_time]
+ * @property {string} [slowest_request]
+ * @property {string} [waited]
+ */
+
+/**
+ * @typedef {object} Stop
+ * @property {string} reason
+ * @property {string} detail
+ * @property {string} recovery
+ * @property {boolean} resumable
+ * @property {string} [retry_after]
+ * @property {number} upstream_status
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {string} completion
+ * @property {string} consistency
+ * @property {boolean} exhaustive
+ * @property {string} claim
+ * @property {Stop} [stop]
+ * @property {Progress} progress
+ * @property {string[]} warnings
+ */
+
+/**
+ * @typedef {object} Budget
+ * @property {number} [max_pages]
+ * @property {number} [max_records]
+ * @property {string} [max_bytes]
+ * @property {string} [max_duration]
+ * @property {number} [max_requests]
+ * @property {number} [max_cost]
+ */
+
+/**
+ * @typedef {object} Summary
+ * @property {string} scan_id
+ * @property {string} source
+ * @property {string} principal
+ * @property {string} purpose
+ * @property {string} start_time
+ * @property {Status} status
+ */
+
+/**
+ * @typedef {object} Condition
+ * @property {string} field
+ * @property {string} op
+ * @property {string[]} values
+ * @property {Condition[]} any_of
+ * @property {boolean} negate
+ */
+
+/**
+ * @typedef {object} Query
+ * @property {string} source
+ * @property {Record<string, string>} params
+ * @property {Condition[]} where
+ * @property {Condition[]} stop_when
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {string} scan_id
+ * @property {string} principal
+ * @property {string} purpose
+ * @property {Status} status
+ * @property {Query} query
+ * @property {string} scope
+ * @property {number} page_size
+ * @property {string} completion_rule
+ * @property {Budget} budget
+ * @property {Record<string, string>} budget_set_by
+ * @property {string} uninspected
+ * @property {string} action_taken
+ * @property {string} snapshot
+ * @property {string} start_time
+ * @property {string} expire_time
+ * @property {string[]} worklist_ids
+ */
+
+/**
+ * @typedef {object} Entry
+ * @property {number} sequence
+ * @property {string} kind
+ * @property {string} time
+ * @property {string} [duration]
+ * @property {string} method
+ * @property {string} path
+ * @property {number} status
+ * @property {Record<string, string>} headers
+ * @property {string} correlation_id
+ * @property {string} cursor_fingerprint
+ * @property {string} traceparent
+ * @property {string} bytes
+ * @property {number} records_received
+ * @property {number} records_new
+ * @property {number} retry
+ * @property {string} [wait]
+ * @property {string} note
+ * @property {string} stop_reason
+ * @property {string} excerpt
+ */
+
+/**
+ * @typedef {object} Worklist
+ * @property {string} worklist_id
+ * @property {string} job
+ * @property {string} source
+ * @property {string} claim
+ * @property {boolean} awaits_approval
+ * @property {string} approved_by
+ * @property {string} approval_note
+ * @property {Record<string, number>} counts
+ * @property {string} seal_time
+ */
+
+/**
+ * @typedef {object} Page
+ * @property {() => string} title
+ * @property {(signal: AbortSignal) => Promise<number>} load Gives the milliseconds to the next load.
+ * @property {(shell: Shell) => import("./dom.js").Child} render
+ */
+
+/**
+ * @typedef {object} Shell What a page may ask of the frame around it.
+ * @property {Caller} caller
+ * @property {() => void} redraw
+ * @property {() => void} reload
+ */
+
+export {};
