@@ -7,7 +7,6 @@ option(PAGEWARDEN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSan
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Protos.cmake)
-include(cmake/Embed.cmake)
 
 # The sources of some folders. A new file needs no entry here.
 function(sources_in result)
@@ -40,11 +39,19 @@ list(FILTER engine_sources EXCLUDE REGEX "/main\\.cc$")
 add_library(pagewarden_engine STATIC ${engine_sources})
 target_link_libraries(pagewarden_engine
   PUBLIC pagewarden_client pagewarden_core Boost::headers
-  PRIVATE CLI11::CLI11 gRPC::grpc++_reflection CURL::libcurl OpenSSL::SSL ${CSV_LIBRARY} pugixml::pugixml PkgConfig::HIREDIS PkgConfig::RE2 PkgConfig::SODIUM yaml-cpp)
+  PRIVATE CLI11::CLI11 gRPC::grpc++_reflection CURL::libcurl OpenSSL::SSL ${CSV_LIBRARY} pugixml::pugixml
+          PkgConfig::HIREDIS PkgConfig::PROMETHEUS PkgConfig::RE2 PkgConfig::SODIUM yaml-cpp)
 target_compile_definitions(pagewarden_engine PUBLIC PAGEWARDEN_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(pagewarden_engine PRIVATE cmake/core_pch.h <boost/asio/awaitable.hpp>)
-embed_text(pagewarden_engine service/store/scripts/*.lua service/api/mcp/*.json)
-embed_folder(pagewarden_engine service/presets)
+
+# Scripts, presets and the dashboard are built into the program.
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS service/*)
+list(FILTER embedded_files INCLUDE REGEX "\\.(css|html|js|json|lua|svg|yaml)$")
+add_custom_command(OUTPUT ${generated}/embedded.inc
+  COMMAND ${PROJECT_SOURCE_DIR}/tools/embed.sh ${generated}/embedded.inc ${embedded_files}
+  DEPENDS tools/embed.sh ${embedded_files})
+target_sources(pagewarden_engine PRIVATE ${generated}/embedded.inc)
+
 # Large, and run once.
 set_source_files_properties(service/cli/arguments.cc PROPERTIES COMPILE_OPTIONS -O0
                             SKIP_PRECOMPILE_HEADERS ON)
@@ -52,7 +59,11 @@ set_source_files_properties(service/cli/arguments.cc PROPERTIES COMPILE_OPTIONS 
 add_executable(pagewarden service/cli/main.cc)
 target_link_libraries(pagewarden PRIVATE pagewarden_engine)
 
+include(cmake/Package.cmake)
+
 if(PAGEWARDEN_TESTS)
+  add_executable(parse_floor bench/parse_floor.cc)
+  target_link_libraries(parse_floor PRIVATE simdjson::simdjson)
   enable_testing()
   add_subdirectory(tests)
 endif()

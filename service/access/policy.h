@@ -17,6 +17,9 @@ namespace pagewarden::access {
 
 enum class Role : uint8_t { kAgent, kObserver, kApprover, kAdmin };
 
+// In the order of Role.
+inline const std::vector<std::string> kRoleNames = {"agent", "observer", "approver", "admin"};
+
 // What a principal or a tenant may use, over all its scans.
 struct Limits {
   v1::Budget ceiling;

@@ -18,14 +18,20 @@ using Context = grpc::CallbackServerContext;
 // The engine has drained by then, so this is mostly spent on idle clients that are slow to leave.
 constexpr std::chrono::seconds kShutdownPatience{2};
 
+std::optional<std::string> MetadataOf(const Context& context, const char* name) {
+  const auto found = context.client_metadata().find(name);
+  if (found == context.client_metadata().end()) return std::nullopt;
+  return std::string(found->second.data(), found->second.size());
+}
+
 Peer PeerOf(const Context& context) {
   Peer peer;
   if (context.deadline() != std::chrono::system_clock::time_point::max()) {
     peer.deadline = absl::FromChrono(context.deadline());
   }
-  const auto header = context.client_metadata().find("authorization");
-  if (header != context.client_metadata().end()) {
-    peer.presented.authorization.assign(header->second.data(), header->second.size());
+  peer.traceparent = MetadataOf(context, "traceparent").value_or("");
+  if (auto header = MetadataOf(context, "authorization")) {
+    peer.presented.authorization = *std::move(header);
   } else if (const auto auth = context.auth_context()) {
     const auto pem = auth->FindPropertyValues("x509_pem_cert");
     if (!pem.empty()) ReadCertificate({pem[0].data(), pem[0].size()}, peer.presented);
@@ -131,6 +137,10 @@ class Scans : public v1::ScanService::CallbackService {
                                       v1::ListScansResponse* response) override {
     return Serve(engine_, "ListScans", *context, *request, *response);
   }
+  grpc::ServerUnaryReactor* GetCaller(Context* context, const v1::GetCallerRequest* request,
+                                      v1::GetCallerResponse* response) override {
+    return Serve(engine_, "GetCaller", *context, *request, *response);
+  }
   grpc::ServerWriteReactor<v1::WatchScanResponse>* WatchScan(
       Context* context, const v1::WatchScanRequest* request) override {
     return new WatchCall(engine_, PeerOf(*context), *request);
@@ -209,6 +219,11 @@ class Server : public GrpcServer {
     grpc::ServerBuilder builder;
     // Otherwise a second server would bind a taken port without a word.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    if (settings.max_connection_age) {
+      builder.AddChannelArgument(
+          GRPC_ARG_MAX_CONNECTION_AGE_MS,
+          static_cast<int>(*settings.max_connection_age / absl::Milliseconds(1)));
+    }
     if (listens) builder.AddListeningPort(address, CredentialsFor(settings.tls), &port_);
     builder.RegisterService(&scans_).RegisterService(&worklists_);
     server_ = builder.BuildAndStart();

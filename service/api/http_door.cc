@@ -1,20 +1,35 @@
 #include "service/api/http_door.h"
 
+#include <boost/asio/ip/address.hpp>
+
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
 #include "service/api/certificate.h"
 #include "service/api/json_api.h"
 #include "service/api/mcp/protocol.h"
+#include "service/api/operator_pages.h"
+#include "service/io/log.h"
 
 namespace pagewarden::api {
 namespace {
 
+bool IsAddress(string_view host) {
+  boost::system::error_code error;
+  boost::asio::ip::make_address(std::string(absl::StripSuffix(absl::StripPrefix(host, "["), "]")),
+                                error);
+  return !error;
+}
+
 // A page can make its own name resolve to this machine, and then its Origin matches its Host. So a
-// service that trusts whoever can reach it answers only to names that it knows.
+// service that trusts whoever can reach it answers only to names that it knows, and to
+// addresses, which nobody resolves.
 bool KnowsHost(const config::Settings& settings, const std::string& header) {
   const std::string host = absl::AsciiStrToLower(
       absl::EndsWith(header, "]") ? header : header.substr(0, header.rfind(':')));
-  if (config::IsLoopback(host) || absl::c_linear_search(settings.http_hosts, host)) return true;
+  if (IsAddress(host) || config::IsLoopback(host) ||
+      absl::c_linear_search(settings.http_hosts, host))
+    return true;
   return settings.http_hosts.empty() && !config::IsLoopback(settings.http_listen->host);
 }
 
@@ -24,7 +39,8 @@ bool IsOwnOrigin(const std::string& origin, const std::string& host) {
 }
 
 Peer PeerOf(const io::Visit& visit) {
-  Peer peer{.hangup = visit.hangup};
+  Peer peer{.traceparent = visit.request.headers.Get("traceparent").value_or(""),
+            .hangup = visit.hangup};
   peer.presented.authorization = visit.request.headers.Get("Authorization").value_or("");
   if (!visit.client_certificate.empty()) ReadCertificate(visit.client_certificate, peer.presented);
   return peer;
@@ -32,9 +48,10 @@ Peer PeerOf(const io::Visit& visit) {
 
 Task<io::Answer> ServeMcp(engine::Engine& engine, const http::Request& request, const Peer& peer) {
   // Each tool authenticates too, but a client must learn of a bad token from the status.
-  const auto settings = engine.settings;
-  const auto caller = co_await Authenticate(engine, settings->policy, peer.presented);
-  if (!caller.ok()) co_return io::Answer{ErrorResponse(caller.status())};
+  v1::GetCallerResponse caller;
+  const absl::Status known =
+      co_await Invoke(engine, *FindMethod("GetCaller"), peer, v1::GetCallerRequest(), caller);
+  if (!known.ok()) co_return io::Answer{ErrorResponse(known)};
   if (request.method != "POST") co_return io::Answer{{405, {{"Allow", "POST"}}}};
   const mcp::Backend backend{
       .call = [&](const std::string& method, const Message& in,
@@ -48,10 +65,12 @@ Task<io::Answer> ServeMcp(engine::Engine& engine, const http::Request& request, 
 
 Task<io::Answer> Serve(engine::Engine& engine, const io::Visit& visit) {
   const http::Request& request = visit.request;
+  if (auto health = ServeHealth(engine, request)) co_return io::Answer{*std::move(health)};
   const std::string host = request.headers.Get("Host").value_or("");
   const auto origin = request.headers.Get("Origin");
   const bool is_guest = origin && absl::c_linear_search(engine.settings->http_origins, *origin);
-  const auto denied = [](const char* why) {
+  const auto denied = [&](const char* why) {
+    io::LogAudit("call refused", {{"host", host}, {"origin", origin.value_or("")}, {"error", why}});
     return io::Answer{ErrorResponse(Error(v1::ERROR_REASON_ACCESS_DENIED, why))};
   };
   if (!KnowsHost(*engine.settings, host)) co_return denied("this Host is not in http_hosts");
@@ -65,6 +84,10 @@ Task<io::Answer> Serve(engine::Engine& engine, const io::Visit& visit) {
         {"Access-Control-Allow-Methods", "GET, POST"},
         {"Access-Control-Allow-Headers",
          "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name"}};
+  } else if (auto metrics = ServeMetrics(engine, request)) {
+    answer.response = *std::move(metrics);
+  } else if (auto file = ServeDashboard(request)) {
+    answer.response = *std::move(file);
   } else {
     answer = co_await (request.url.path == "/mcp" ? ServeMcp(engine, request, peer)
                                                   : ServeJson(engine, request, peer));

@@ -15,7 +15,8 @@ struct Route {
   string_view method;
 };
 
-constexpr std::array<Route, 17> kRoutes = {{
+constexpr std::array<Route, 18> kRoutes = {{
+    {"GET", "/v1/caller", "GetCaller"},
     {"GET", "/v1/sources", "ListSources"},
     {"POST", "/v1/scans", "StartScan"},
     {"GET", "/v1/scans", "ListScans"},

@@ -5,8 +5,11 @@
 #include <algorithm>
 
 #include "absl/strings/strip.h"
+#include "service/base/trace.h"
 #include "service/engine/operations.h"
 #include "service/io/log.h"
+#include "service/io/metrics.h"
+#include "service/scan/record_log.h"
 
 namespace pagewarden::api {
 namespace {
@@ -36,6 +39,30 @@ Task<absl::Status> Run(Engine& engine, const Method& method, const Peer& peer, C
                       co_await Authenticate(engine, call.settings->policy, peer.presented));
   CO_RETURN_IF_ERROR(RefuseUnknownFields(request, "request"));
   co_return co_await method.run(engine, call, request, response);
+}
+
+// NOT_FOUND is also how a caller is refused what belongs to another.
+bool IsRefusal(const absl::Status& status) {
+  return absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status) ||
+         absl::IsResourceExhausted(status) || absl::IsNotFound(status) ||
+         ReasonOf(status) == v1::ERROR_REASON_APPROVAL_REQUIRED;
+}
+
+void AuditRefusal(const Method& method, const Call& call, const Message& request,
+                  const absl::Status& status) {
+  const auto text_of = [&request](const char* name) {
+    const auto* field = request.GetDescriptor()->FindFieldByName(name);
+    return field != nullptr ? Printable(request.GetReflection()->GetString(request, field)) : "";
+  };
+  const auto ref = scan::Reference::Parse(text_of("ref"));
+  const access::Principal* principal = call.caller.principal;
+  io::LogAudit("call refused", {{"method", method.name},
+                                {"scan_id", ref ? ref->scan_id : text_of("scan_id")},
+                                {"worklist_id", text_of("worklist_id")},
+                                {"principal", principal != nullptr ? principal->name : ""},
+                                {"tenant", principal != nullptr ? principal->tenant : ""},
+                                {"trace_id", TraceIdOf(call.traceparent)},
+                                {"error", status.message()}});
 }
 
 }  // namespace
@@ -69,7 +96,7 @@ const Method* FindMethod(string_view name) {
       Unary(engine::GetRecords),  Unary(engine::ReadJournal), Unary(engine::SealWorklist),
       Unary(engine::GetWorklist), Unary(engine::ListItems),   Unary(engine::ApproveWorklist),
       Unary(engine::ClaimItems),  Unary(engine::FileReceipt), Unary(engine::SettleItem),
-      Unary(engine::ListScans)};
+      Unary(engine::ListScans),   Unary(engine::GetCaller)};
   const auto found =
       std::ranges::find_if(methods, [name](const Method& method) { return method.name == name; });
   return found == methods.end() ? nullptr : &*found;
@@ -77,7 +104,11 @@ const Method* FindMethod(string_view name) {
 
 Task<absl::Status> Invoke(Engine& engine, const Method& method, const Peer& peer,
                           const Message& request, Message& response) {
-  Call call{.settings = engine.settings, .deadline = peer.deadline, .hangup = peer.hangup};
+  Call call{.settings = engine.settings,
+            .deadline = peer.deadline,
+            .hangup = peer.hangup,
+            .traceparent = ReadTraceparent(peer.traceparent)};
+  const absl::Time began = absl::Now();
   absl::Status status;
   try {
     status = co_await Run(engine, method, peer, call, request, response);
@@ -85,13 +116,8 @@ Task<absl::Status> Invoke(Engine& engine, const Method& method, const Peer& peer
     io::LogError("a call failed", {{"method", method.name}, {"error", error.what()}});
     status = Error(v1::ERROR_REASON_UNSPECIFIED, "the service failed; its log has the cause");
   }
-  if (absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status) ||
-      absl::IsResourceExhausted(status)) {
-    const access::Principal* principal = call.caller.principal;
-    io::LogInfo("call refused", {{"method", method.name},
-                                 {"principal", principal != nullptr ? principal->name : ""},
-                                 {"error", status.message()}});
-  }
+  metrics::CallEnded(method.name, status.code(), absl::Now() - began);
+  if (IsRefusal(status)) AuditRefusal(method, call, request, status);
   co_return status;
 }
 

@@ -26,6 +26,7 @@ const Method* FindMethod(string_view name);
 // What a front door knows of a call.
 struct Peer {
   engine::Presented presented;
+  std::string traceparent;  // The header, unchecked.
   absl::Time deadline = absl::InfiniteFuture();
   engine::Hangup hangup = std::make_shared<std::atomic<bool>>(false);
 };

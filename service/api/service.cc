@@ -89,7 +89,7 @@ Task<> Service::Install(std::shared_ptr<const config::Settings> settings) {
 
 Task<> Service::ReportHealth() {
   for (bool ready = false; draining_.count() == 0; co_await draining_.Wait(0, kHealthInterval)) {
-    if (ready == engine_->runners.store_is_healthy()) continue;
+    if (ready == engine_->runners.ready()) continue;
     ready = !ready;
     grpc_->SetReady(ready);
     if (!ready) {

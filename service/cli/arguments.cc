@@ -123,7 +123,14 @@ class Parser {
     }
     AddClient(app_, "mcp", Mcp, "", "Serve the Model Context Protocol on standard input and output",
               {"mcp --config pagewarden.yaml", "mcp --server 127.0.0.1:7420"});
-    Add(app_, "demo", Demo, "Scan a bundled sample API; needs no network", {"demo"});
+    CLI::App& demo = Add(app_, "demo", Demo, "Scan a bundled sample API; needs no network",
+                         {"demo", "demo --serve"});
+    CLI::Option* keeps_running =
+        demo.add_flag("--serve", args_.serve, "Keep scanning, and serve the dashboard");
+    demo.add_option("--port", args_.port, "The dashboard's port; 0 takes a free one")
+        ->check(CLI::Range(0, 65535))
+        ->capture_default_str()
+        ->needs(keeps_running);
     AddJson(AddClient(app_, "sources", Sources, "", "List what can be scanned",
                       {"sources --config pagewarden.yaml"}));
   }

@@ -96,6 +96,8 @@ struct Arguments {
   std::string purpose;
   std::string report_file;
   std::string data_dir;
+  int port = 7421;
+  bool serve = false;
   bool background = false;
   bool from_start = false;
   bool json = false;

@@ -40,4 +40,7 @@ absl::StatusOr<ExitCode> Mcp(const Arguments& arguments);
 // demo.cc
 absl::StatusOr<ExitCode> Demo(const Arguments& arguments);
 
+// live_demo.cc
+absl::StatusOr<ExitCode> LiveDemo(const Arguments& arguments);
+
 }  // namespace pagewarden::cli

@@ -1,5 +1,4 @@
 // demo: scans the sample API through the real service, and prints what the service says.
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_replace.h"
 #include "pagewarden/client.h"
 #include "service/api/service.h"
@@ -7,7 +6,6 @@
 #include "service/cli/output.h"
 #include "service/cli/requests.h"
 #include "service/cli/sample_api.h"
-#include "service/io/http_server.h"
 #include "service/io/log.h"
 
 namespace pagewarden::cli {
@@ -48,7 +46,9 @@ class Tour {
     ASSIGN_OR_RETURN(report, Scan("integrations-stable", 10, "state=inactive"));
     RETURN_IF_ERROR(
         Show(StrCat(report.status().claim(), "\nInactive: ", absl::StrJoin(ids_, ", "), "\n")));
-    return Print("To scan your own API, see README.md.\n");
+    return Print(
+        "To watch scans in the dashboard, run `pagewarden demo --serve`. To scan your own API, "
+        "start\nwith `pagewarden probe --help`.\n");
   }
 
  private:
@@ -101,25 +101,13 @@ class Tour {
   std::vector<std::string> ids_;  // From the last read.
 };
 
-Task<io::Answer> Ready(http::Response response) { co_return io::Answer{std::move(response)}; }
-
 }  // namespace
 
-absl::StatusOr<ExitCode> Demo(const Arguments& /*arguments*/) {
+absl::StatusOr<ExitCode> Demo(const Arguments& arguments) {
   io::LogErrorsOnly();
+  if (arguments.serve) return LiveDemo(arguments);
   SampleApi sample;
-  io::Loop sample_loop;
-  ASSIGN_OR_RETURN(
-      const auto server,
-      io::HttpServer::Listen(sample_loop, {.host = "127.0.0.1"}, [&sample](const io::Visit& visit) {
-        return Ready(sample.Respond(visit.request));
-      }));
-  const absl::Cleanup close = [&] { sample_loop.Run(server->Close()); };
-
-  ASSIGN_OR_RETURN(
-      config::Settings settings,
-      config::ParseSettings(SampleApi::Configuration(StrCat("http://127.0.0.1:", server->port())),
-                            "demo"));
+  ASSIGN_OR_RETURN(config::Settings settings, sample.Start());
   ASSIGN_OR_RETURN(const auto service,
                    api::Service::Start(std::move(settings), api::Service::Role::kEmbedded));
   RETURN_IF_ERROR(Tour(client::Client(service->grpc().Channel())).Run());

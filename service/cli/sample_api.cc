@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "service/base/status.h"
 
 namespace pagewarden::cli {
 namespace {
@@ -22,6 +23,13 @@ sources:
   tickets:
     description: Throttles the second page of each scan
     url: ORIGIN/tickets
+    records: /data
+    page_size: *size
+    pagination: *cursor
+    consistency: stable
+  orders:
+    description: Slow, and now and then throttled or unavailable
+    url: ORIGIN/orders
     records: /data
     page_size: *size
     pagination: *cursor
@@ -76,8 +84,24 @@ http::Response CursorPage(int after, int limit, int size, int next) {
 
 }  // namespace
 
-std::string SampleApi::Configuration(const std::string& origin) {
-  return absl::StrReplaceAll(kConfiguration, {{"ORIGIN", origin}});
+SampleApi::~SampleApi() {
+  if (server_) loop_.Run(server_->Close());
+  loop_.Join();
+}
+
+absl::StatusOr<config::Settings> SampleApi::Start() {
+  ASSIGN_OR_RETURN(
+      server_, io::HttpServer::Listen(loop_, {.host = "127.0.0.1"}, [this](const io::Visit& visit) {
+        return Answer(visit.request);
+      }));
+  const std::string origin = StrCat("http://127.0.0.1:", server_->port());
+  return config::ParseSettings(absl::StrReplaceAll(kConfiguration, {{"ORIGIN", origin}}), "demo");
+}
+
+Task<io::Answer> SampleApi::Answer(const http::Request& request) {
+  if (request.url.path == "/orders")
+    co_await io::Sleep(absl::Milliseconds(300 + (++order_requests_ * 137 % 500)));
+  co_return io::Answer{Respond(request)};
 }
 
 http::Response SampleApi::Respond(const http::Request& request) {
@@ -88,6 +112,11 @@ http::Response SampleApi::Respond(const http::Request& request) {
   if (path == "/events")
     return CursorPage(after, limit, 1000, after < 2 * limit ? after + limit : limit);
   if (path == "/integrations") return Integrations(NumberIn(request.url, "offset"), limit);
+  if (path == "/orders") {
+    if (order_requests_ % 11 == 0) return {.status = 429, .headers = {{"Retry-After", "2"}}};
+    if (order_requests_ % 17 == 0) return {.status = 503};
+    return CursorPage(after, limit, 1000, after + limit);
+  }
   if (path != "/tickets") return {.status = 404};
   ticket_requests_ = after == 0 ? 1 : ticket_requests_ + 1;
   if (ticket_requests_ == 2) return {.status = 429, .headers = {{"Retry-After", "1"}}};

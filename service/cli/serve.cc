@@ -1,18 +1,18 @@
 // serve and check.
-#include <csignal>
-
 #include "service/api/certificate.h"
 #include "service/api/service.h"
 #include "service/base/digest.h"
 #include "service/cli/commands.h"
 #include "service/cli/output.h"
 #include "service/io/log.h"
+#include "service/io/metrics.h"
+#include "service/io/signals.h"
 #include "service/io/system.h"
 
 namespace pagewarden::cli {
 namespace {
 
-constexpr timespec kWatchInterval = {.tv_sec = 0, .tv_nsec = 500'000'000};
+constexpr absl::Duration kWatchInterval = absl::Milliseconds(500);
 
 // Reloads the configuration when it or a secret that it reads once has changed.
 class Watcher {
@@ -43,6 +43,7 @@ class Watcher {
         settings.ok() ? service.Reload(*std::move(settings)) : settings.status();
     const bool was_good = std::exchange(good_, status.ok());
     if (content_ + secrets_ == before && was_good == good_) return;
+    metrics::Reloaded(good_);
     if (good_) {
       io::LogInfo("configuration reloaded");
     } else {
@@ -68,12 +69,7 @@ class Watcher {
 }  // namespace
 
 absl::StatusOr<ExitCode> Serve(const Arguments& arguments) {
-  // Before any thread starts, so that only this one takes them.
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
+  const io::Signals signals;
   Watcher watcher(arguments.target.config);
   ASSIGN_OR_RETURN(config::Settings settings, watcher.Load());
   if (!arguments.data_dir.empty()) {
@@ -91,9 +87,9 @@ absl::StatusOr<ExitCode> Serve(const Arguments& arguments) {
                                                    : "off"},
                {"version", PAGEWARDEN_VERSION}});
 
-  for (int signal = 0; signal != SIGINT && signal != SIGTERM;
-       signal = sigtimedwait(&signals, nullptr, &kWatchInterval)) {
-    watcher.Poll(*service, signal == SIGHUP);
+  for (auto heard = io::Signals::kNothing; heard != io::Signals::kStop;
+       heard = signals.Wait(kWatchInterval)) {
+    watcher.Poll(*service, heard == io::Signals::kReload);
   }
   io::LogInfo("draining");
   return kDone;

@@ -113,8 +113,7 @@ void ReadRights(const Section& section, const Settings& settings, access::Princi
   if (const Node* roles = section.Find("roles")) {
     principal.roles.clear();
     for (const Node* role : roles->Items()) {
-      principal.roles.insert(
-          static_cast<access::Role>(role->OneOf({"agent", "observer", "approver", "admin"})));
+      principal.roles.insert(static_cast<access::Role>(role->OneOf(access::kRoleNames)));
     }
   }
   if (const Node* sources = section.Find("sources")) {

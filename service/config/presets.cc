@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "service/io/embedded.h"
 
 namespace pagewarden::config {
 namespace {
@@ -53,9 +55,16 @@ void LayOver(const Node& over, Node& base) {
 }  // namespace
 
 const std::vector<Preset>& AllPresets() {
-  static const std::vector<Preset> presets = {
-#include "service/presets.inc"
-  };
+  static const std::vector<Preset> presets = [] {
+    std::vector<Preset> found;
+    for (const auto& [path, text] : io::EmbeddedFiles()) {
+      string_view name = path;
+      if (absl::ConsumePrefix(&name, "presets/") && absl::ConsumeSuffix(&name, ".yaml"))
+        found.push_back({std::string(name), std::string(text)});
+    }
+    std::ranges::sort(found, {}, &Preset::name);
+    return found;
+  }();
   return presets;
 }
 

@@ -54,6 +54,8 @@ ListenerTls ReadListenerTls(const Node& node) {
 
 void ReadHttp(const Section& root, Settings& settings) {
   if (const Node* address = root.Find("http_listen")) settings.http_listen = ReadAddress(*address);
+  if (const Node* token = root.Find("metrics_token"))
+    settings.metrics_token_digest = Digest({ReadWatchedSecret(*token, settings)});
   if (const Node* hosts = root.Find("http_hosts")) {
     for (const Node* host : hosts->Items()) {
       if (host->Text().find_first_of(":/") != std::string::npos &&
@@ -69,11 +71,17 @@ void ReadHttp(const Section& root, Settings& settings) {
 }
 
 Settings ReadSettings(const Node& node) {
-  const Section root(node, {"listen", "http_listen", "http_hosts", "http_origins", "tls", "redis",
-                            "data_dir", "keys", "lease", "retention", "receipt_retention", "budget",
-                            "principals", "tenants", "issuers", "sources"});
+  const Section root(
+      node, {"listen", "max_connection_age", "http_listen", "http_hosts", "http_origins",
+             "metrics_token", "tls", "redis", "data_dir", "keys", "lease", "retention",
+             "receipt_retention", "budget", "principals", "tenants", "issuers", "sources"});
   Settings settings;
   if (const Node* listen = root.Find("listen")) settings.listen = ReadAddress(*listen);
+  if (const Node* node = root.Find("max_connection_age")) {
+    absl::Duration& age = settings.max_connection_age.emplace();
+    root.Read("max_connection_age", age);
+    if (age < absl::Seconds(1) || age > absl::Hours(24)) node->Fail("must be from 1s to 24h");
+  }
   ReadHttp(root, settings);
   if (const Node* tls = root.Find("tls")) settings.tls = ReadListenerTls(*tls);
   ReadStore(root, settings);
@@ -94,7 +102,8 @@ Settings ReadSettings(const Node& node) {
         "must be on loopback unless there are principals: anyone who could reach it would scan "
         "with the service's credentials");
   }
-  for (const char* key : {"listen", "http_listen", "tls", "redis", "data_dir"}) {
+  for (const char* key :
+       {"listen", "max_connection_age", "http_listen", "tls", "redis", "data_dir"}) {
     const Node* member = root.Find(key);
     settings.fixed_at_start[key] = member != nullptr ? HexDigest({member->Json(true)}) : "";
   }

@@ -23,7 +23,9 @@ struct ListenerTls {
 
 struct Settings {
   store::Address listen = {"127.0.0.1", 7420};
+  std::optional<absl::Duration> max_connection_age;
   std::optional<store::Address> http_listen;
+  std::string metrics_token_digest;  // Empty if /metrics is open.
   std::vector<std::string> http_hosts;
   std::vector<std::string> http_origins;
   std::optional<ListenerTls> tls;

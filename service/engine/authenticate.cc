@@ -59,22 +59,24 @@ Result<access::Caller> ByJwt(Engine& engine, const access::Policy& policy, const
 
 }  // namespace
 
+std::optional<string_view> BearerToken(string_view authorization) {
+  constexpr string_view kScheme = "Bearer ";
+  if (!absl::StartsWithIgnoreCase(authorization, kScheme)) return std::nullopt;
+  return absl::StripAsciiWhitespace(authorization.substr(kScheme.size()));
+}
+
 Result<access::Caller> Authenticate(Engine& engine, const access::Policy& policy,
                                     const Presented& presented) {
-  constexpr string_view kScheme = "Bearer ";
   if (policy.is_local()) co_return access::Caller{&policy.principals.begin()->second};
   if (presented.authorization.empty()) co_return ByCertificate(policy, presented);
-  if (!absl::StartsWithIgnoreCase(presented.authorization, kScheme)) {
-    co_return Unauthenticated("the authorization header must be \"Bearer ...\"");
-  }
-  const string_view token =
-      absl::StripAsciiWhitespace(string_view(presented.authorization).substr(kScheme.size()));
+  const auto token = BearerToken(presented.authorization);
+  if (!token) co_return Unauthenticated("the authorization header must be \"Bearer ...\"");
   // Digests are compared, so the time that it takes says nothing of any token.
-  const std::string digest = Digest({token});
+  const std::string digest = Digest({*token});
   for (const auto& [name, principal] : policy.principals) {
     if (principal.token_digest == digest) co_return access::Caller{&principal};
   }
-  const auto jwt = access::Jwt::Parse(token);
+  const auto jwt = access::Jwt::Parse(*token);
   if (!jwt) co_return Unauthenticated("the token is not known");
   co_return co_await ByJwt(engine, policy, *jwt);
 }

@@ -16,6 +16,9 @@ struct Presented {
   absl::Time certificate_expires = absl::InfiniteFuture();
 };
 
+// The token of an authorization header; empty if its scheme is not Bearer.
+std::optional<string_view> BearerToken(string_view authorization);
+
 // A token, if there is one, decides alone.
 Result<access::Caller> Authenticate(Engine& engine, const access::Policy& policy,
                                     const Presented& presented);

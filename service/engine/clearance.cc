@@ -1,6 +1,7 @@
 #include "service/engine/clearance.h"
 
 #include "service/io/log.h"
+#include "service/io/metrics.h"
 #include "service/scan/stop.h"
 
 namespace pagewarden::engine {
@@ -15,7 +16,9 @@ Result<Clearance> Clear(Engine& engine, const Errand& errand, const scan::Scan* 
   if (!credential.ok()) {
     const absl::Status& failure = credential.status();
     if (ReasonOf(failure) != v1::ERROR_REASON_UNSPECIFIED) co_return failure;
-    io::LogWarning("no credential", {{"source", source.name}, {"error", failure.message()}});
+    io::LogWarning("no credential", {{"scan_id", scan != nullptr ? scan->id() : ""},
+                                     {"source", source.name},
+                                     {"error", failure.message()}});
     // Where the operator keeps a secret is for the log alone.
     co_return Clearance(scan::MakeStop(
         absl::IsUnavailable(failure) ? v1::STOP_REASON_UPSTREAM_UNAVAILABLE
@@ -39,8 +42,11 @@ Result<Clearance> Clear(Engine& engine, const Errand& errand, const scan::Scan* 
 
 Task<scan::Outcome> Dispatch(Engine& engine, const Errand& errand, scan::Transfer transfer,
                              const upstream::Credential& credential, upstream::Abort* abort) {
+  const absl::Time sent = absl::Now();
   scan::Outcome outcome = co_await upstream::Send(engine.http, std::move(transfer),
                                                   errand.source->route, credential, abort);
+  metrics::UpstreamRequestEnded(errand.source->name, outcome.reply ? outcome.reply->status() : 0,
+                                outcome.bytes, absl::Now() - sent);
   if (outcome.credential_renewable) {
     engine.credentials.Reject(AuthFor(*errand.settings, *errand.principal, *errand.source),
                               credential);

@@ -28,6 +28,7 @@ struct Call {
   access::Caller caller;
   absl::Time deadline = absl::InfiniteFuture();
   Hangup hangup;
+  std::string traceparent;  // Valid, or empty.
 
   const access::Principal& principal() const { return *caller.principal; }
 

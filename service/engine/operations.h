@@ -28,6 +28,8 @@ Result<v1::ReadJournalResponse> ReadJournal(Engine& engine, const Call& call,
                                             const v1::ReadJournalRequest& request);
 Result<v1::ListSourcesResponse> ListSources(Engine& engine, const Call& call,
                                             const v1::ListSourcesRequest& request);
+Result<v1::GetCallerResponse> GetCaller(Engine& engine, const Call& call,
+                                        const v1::GetCallerRequest& request);
 
 // scan_listing.cc
 Result<v1::ListScansResponse> ListScans(Engine& engine, const Call& call,

@@ -3,6 +3,7 @@
 #include "service/access/revocation.h"
 #include "service/engine/scan_access.h"
 #include "service/io/log.h"
+#include "service/io/metrics.h"
 #include "service/io/system.h"
 #include "service/scan/lifecycle.h"
 #include "service/scan/retry.h"
@@ -100,7 +101,12 @@ Result<Runner::Spell> Runner::Hold() {
   }
   state_.scan = std::move(stored->scan);
   version_ = std::move(stored->version);
+  committed_ = state_.scan.progress();
   writes_ = {};
+  if (stored->taken_over) {
+    io::LogWarning("lease taken over", {{"scan_id", scan_id_}});
+    metrics::LeaseTakenOver();
+  }
   if (finished()) {
     changed_.Notify();
     co_return Spell::kDone;
@@ -180,7 +186,7 @@ Result<bool> Runner::Request(const Errand& errand, const upstream::Credential& c
   if (finished()) co_return true;
 
   const std::string attempt = io::RandomHex(8);
-  scan::Transfer transfer = scan::Charge(turn, attempt);
+  scan::Transfer transfer = scan::Charge(turn, attempt, Traceparent());
   outcomes_[attempt] = {.kind = scan::Outcome::Kind::kUnsent,
                         .detail = "Redis did not confirm its charge, so it was not sent"};
   CO_ASSIGN_OR_RETURN(const bool committed, co_await Commit(/*keep_lease=*/true));
@@ -217,6 +223,8 @@ Result<bool> Runner::Commit(bool keep_lease) {
     holding_ = true;
     co_return committed;
   }
+  metrics::ScanAdvanced(state_.scan.query().source(), committed_, state_.scan.progress());
+  committed_ = state_.scan.progress();
   for (const std::string& lesson : writes.lessons) memory_.Learn(lesson);
   std::erase_if(outcomes_, [this](const auto& entry) {
     return entry.first != state_.scan.attempt().in_flight();
@@ -256,12 +264,22 @@ std::optional<Errand> Runner::Authorize() {
   return errand;
 }
 
+std::shared_ptr<Demand> Runner::FirstDemand() {
+  for (const auto& weak : demands_) {
+    auto demand = weak.lock();
+    if (demand && !*demand->hangup && demand->target > state_.scan.log().records()) return demand;
+  }
+  return nullptr;
+}
+
 bool Runner::IsWanted() {
-  if (engine_.runners.draining()) return false;
-  return state_.scan.background() || std::ranges::any_of(demands_, [this](const auto& weak) {
-           const auto demand = weak.lock();
-           return demand && !*demand->hangup && demand->target > state_.scan.log().records();
-         });
+  return !engine_.runners.draining() && (state_.scan.background() || FirstDemand() != nullptr);
+}
+
+// Of the call that causes the next request, or else of the one that started the scan.
+std::string Runner::Traceparent() {
+  const std::shared_ptr<Demand> demand = state_.scan.background() ? nullptr : FirstDemand();
+  return demand && !demand->traceparent.empty() ? demand->traceparent : state_.scan.traceparent();
 }
 
 void Runner::Halt(v1::Stop stop) { scan::Halt(state_.scan, std::move(stop), absl::Now(), writes_); }

@@ -16,6 +16,7 @@ namespace pagewarden::engine {
 struct Demand {
   int target = 0;
   Hangup hangup;
+  std::string traceparent;
   absl::Status failure;  // Set by the runner.
 };
 
@@ -57,7 +58,10 @@ class Runner : public std::enable_shared_from_this<Runner> {
   Task<> Retire();
 
   std::optional<Errand> Authorize();
+  // The first call that waits for more than the log holds; null if there is none.
+  std::shared_ptr<Demand> FirstDemand();
   bool IsWanted();
+  std::string Traceparent();
   void Halt(v1::Stop stop);
   scan::Turn NewTurn() { return {*plan_, memory_, state_, writes_, absl::Now()}; }
 
@@ -67,6 +71,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
 
   scan::State state_;
   std::string version_;
+  v1::Progress committed_;
   scan::Writes writes_;
   scan::Memory memory_;
   std::optional<scan::Plan> plan_;

@@ -42,8 +42,13 @@ Task<> Runners::Tend(bool adopts) {
   }
 }
 
-bool Runners::store_is_healthy() const {
-  return roster_answers_ && absl::Now() - engine_.redis.last_failure() > kRecovery;
+bool Runners::ready() const {
+  return !draining_ && roster_answers_ && absl::Now() - engine_.redis.last_failure() > kRecovery;
+}
+
+int Runners::busy_count() const {
+  return static_cast<int>(
+      std::ranges::count_if(runners_, [](const auto& entry) { return entry.second->busy(); }));
 }
 
 Task<> Runners::Adopt(store::Roster::Entry entry) {
@@ -74,11 +79,10 @@ Task<> Runners::Drain(absl::Duration grace) {
   draining_ = true;
   drain_began_.Notify();
   const absl::Time patience = absl::Now() + grace;
-  const auto is_busy = [](const auto& entry) { return entry.second->busy(); };
   do {
     for (const auto& [id, runner] : runners_) runner->Interrupt(/*abort=*/absl::Now() >= patience);
     co_await io::Sleep(absl::Milliseconds(2));
-  } while (std::ranges::any_of(runners_, is_busy));
+  } while (busy_count() > 0);
 }
 
 }  // namespace pagewarden::engine

@@ -24,8 +24,9 @@ class Runners {
   // lease has lapsed.
   Task<> Tend(bool adopts);
 
-  // Whether Redis has lately taken every write.
-  bool store_is_healthy() const;
+  // Whether Redis has lately taken every write, and no drain has begun.
+  bool ready() const;
+  int busy_count() const;
 
   // Starts no further request, gives those in flight `grace`, and hands every lease over.
   Task<> Drain(absl::Duration grace);

@@ -1,6 +1,7 @@
 #include "service/engine/scan_access.h"
 
 #include "service/engine/runner.h"
+#include "service/io/metrics.h"
 #include "service/io/system.h"
 
 namespace pagewarden::engine {
@@ -65,6 +66,7 @@ Task<absl::Status> OpenAccount(Engine& engine, const Call& call, const scan::Sca
 }
 
 Task<> CloseAccount(Engine& engine, const scan::Scan& scan) {
+  metrics::ScanStopped(scan.query().source(), scan.stop().reason());
   std::ignore = co_await engine.index.Put(scan);
   const auto settings = engine.settings;
   const auto owner = settings->policy.principals.find(scan.owner().principal());

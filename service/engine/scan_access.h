@@ -28,7 +28,7 @@ Result<store::StoredScan> Amend(Engine& engine, const Call& call, const std::str
 
 // Counts the scan as open, or refuses with QUOTA_EXCEEDED.
 Task<absl::Status> OpenAccount(Engine& engine, const Call& call, const scan::Scan& scan);
-// Frees its place, and lists it as stopped. Whatever fails here is made good later.
+// Frees its place, and counts and lists it as stopped. Whatever fails here is made good later.
 Task<> CloseAccount(Engine& engine, const scan::Scan& scan);
 
 }  // namespace pagewarden::engine

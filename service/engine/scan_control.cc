@@ -1,8 +1,10 @@
 // Starting, resuming and cancelling scans.
+#include "service/base/trace.h"
 #include "service/engine/operations.h"
 #include "service/engine/runner.h"
 #include "service/engine/scan_access.h"
 #include "service/io/log.h"
+#include "service/io/metrics.h"
 #include "service/io/system.h"
 #include "service/scan/lifecycle.h"
 #include "service/scan/record_log.h"
@@ -56,10 +58,11 @@ Task<absl::Status> Enrol(Engine& engine, const Call& call, const scan::Scan& sca
 }
 
 void Audit(string_view event, const Call& call, const scan::Scan& scan) {
-  io::LogInfo(event, {{"scan_id", scan.id()},
-                      {"source", scan.query().source()},
-                      {"principal", call.principal().name},
-                      {"tenant", call.principal().tenant}});
+  io::LogAudit(event, {{"scan_id", scan.id()},
+                       {"source", scan.query().source()},
+                       {"principal", call.principal().name},
+                       {"tenant", call.principal().tenant},
+                       {"trace_id", TraceIdOf(call.traceparent)}});
 }
 
 }  // namespace
@@ -78,6 +81,7 @@ Result<v1::StartScanResponse> StartScan(Engine& engine, const Call& call,
                   absl::Now()));
   scan::Scan& scan = state.scan;
   *scan.mutable_owner() = call.caller.AsOwner();
+  scan.set_traceparent(call.traceparent);
 
   if (!request.request_id().empty()) {
     CO_ASSIGN_OR_RETURN(*scan.mutable_id(),
@@ -91,6 +95,7 @@ Result<v1::StartScanResponse> StartScan(Engine& engine, const Call& call,
   CO_ASSIGN_OR_RETURN(const bool created, co_await engine.scans.Create(scan, settings.retention));
   if (!created) co_return co_await EarlierHandle(engine, scan);
   Audit("scan started", call, scan);
+  metrics::ScanStarted(source->name);
   if (scan.background()) engine.runners.For(scan.id())->Kick();
   co_return HandleOf(scan);
 }
@@ -108,6 +113,7 @@ Result<v1::ResumeScanResponse> ResumeScan(Engine& engine, const Call& call,
     const int64_t until = call.caller.AsOwner().authorized_until();
     const bool reauthorized = scan.background() && scan.owner().authorized_until() != until;
     scan.mutable_owner()->set_authorized_until(until);
+    if (!call.traceparent.empty()) scan.set_traceparent(call.traceparent);
     if (resumed) CO_RETURN_IF_ERROR(co_await Enrol(engine, call, scan));
     co_return resumed || reauthorized;
   };

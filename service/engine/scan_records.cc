@@ -75,7 +75,8 @@ Result<v1::NextPageResponse> NextPage(Engine& engine, const Call& call,
   }
   CO_ASSIGN_OR_RETURN(const auto limits, scan::ReplyLimits::Of(request));
   const absl::Time answer_by = std::min(call.AnswerBy(absl::Now()), absl::Now() + limits.max_wait);
-  const auto demand = std::make_shared<Demand>(Demand{.hangup = call.hangup});
+  const auto demand =
+      std::make_shared<Demand>(Demand{.hangup = call.hangup, .traceparent = call.traceparent});
   std::shared_ptr<Runner> runner = engine.runners.Find(ref->scan_id);
   std::optional<scan::Delivery> delivery;
 

@@ -1,4 +1,4 @@
-// Reports, journals and the list of sources. None of these writes anything.
+// Reports, journals, and what a caller is and may scan. None of these writes anything.
 #include <re2/re2.h>
 
 #include "service/base/listing.h"
@@ -108,6 +108,18 @@ Result<v1::ListSourcesResponse> ListSources(Engine& /*engine*/, const Call& call
     }
     *response.add_sources() = InfoOf(call, *entry->second);
   }
+  co_return response;
+}
+
+Result<v1::GetCallerResponse> GetCaller(Engine& /*engine*/, const Call& call,
+                                        const v1::GetCallerRequest& /*request*/) {
+  const access::Principal& principal = call.principal();
+  v1::GetCallerResponse response;
+  response.set_principal(principal.name);
+  response.set_tenant(principal.tenant);
+  for (const access::Role role : principal.roles)
+    response.add_roles(access::kRoleNames[static_cast<size_t>(role)]);
+  response.set_local(principal.is_local());
   co_return response;
 }
 

@@ -154,16 +154,18 @@ class Claimer {
   }
 
   // Sends the check and journals it with the scan.
-  Result<Finding> Send(const http::Request& request, const upstream::Credential& credential,
+  Result<Finding> Send(http::Request request, const upstream::Credential& credential,
                        const worklist::SealedItem& item) {
     const source::Source& source = *errand_.source;
     CO_RETURN_IF_ERROR(CheckStillAllowed(engine_, list_.owner(), list_.query()));
+    if (!call_.traceparent.empty()) request.headers.Set("traceparent", call_.traceparent);
     const absl::Time sent = absl::Now();
     const absl::Duration left = response_.items().empty()
                                     ? std::max(answer_by_ - sent, (call_.deadline - sent) / 2)
                                     : answer_by_ - sent + hold_ / 4;
     const scan::Outcome outcome = co_await Dispatch(
-        engine_, errand_, {request, std::min(source.retry.timeout, left), source.max_page_bytes},
+        engine_, errand_,
+        {std::move(request), std::min(source.retry.timeout, left), source.max_page_bytes},
         credential, nullptr);
     const absl::Time now = absl::Now();
     const Finding finding = worklist::Examine(list_, source, item, outcome, now);
@@ -175,8 +177,9 @@ class Claimer {
       secrets.set_digest_key(io::RandomBytes(16));
       std::ignore =
           store::Unseal(call_.settings->keys, scan.sealed(), store::SealingContext(scan), secrets);
-      scan::Append(scan, worklist::CheckEntry(source, secrets, outcome, finding, sent, now),
-                   writes);
+      v1::JournalEntry entry = worklist::CheckEntry(source, secrets, outcome, finding, sent, now);
+      entry.set_traceparent(call_.traceparent);
+      scan::Append(scan, std::move(entry), writes);
       co_return true;
     };
     CO_RETURN_IF_ERROR(

@@ -1,6 +1,7 @@
 #include "service/engine/worklists.h"
 
 #include "service/base/listing.h"
+#include "service/base/trace.h"
 #include "service/engine/operations.h"
 #include "service/engine/scan_access.h"
 #include "service/io/log.h"
@@ -146,10 +147,11 @@ Result<v1::ApproveWorklistResponse> ApproveWorklist(Engine& engine, const Call& 
       view.set_approval_note(request.note());
       CO_ASSIGN_OR_RETURN(const bool swapped, co_await engine.worklists.Replace(list));
       if (!swapped) continue;
-      io::LogInfo("worklist approved", {{"worklist_id", view.worklist_id()},
-                                        {"scan_id", view.scan_id()},
-                                        {"principal", call.principal().name},
-                                        {"tenant", call.principal().tenant}});
+      io::LogAudit("worklist approved", {{"worklist_id", view.worklist_id()},
+                                         {"scan_id", view.scan_id()},
+                                         {"principal", call.principal().name},
+                                         {"tenant", call.principal().tenant},
+                                         {"trace_id", TraceIdOf(call.traceparent)}});
     }
     v1::ApproveWorklistResponse response;
     CO_ASSIGN_OR_RETURN(*response.mutable_worklist(), co_await ViewFor(engine, call, list.value));
@@ -182,10 +184,12 @@ Result<v1::SettleItemResponse> SettleItem(Engine& engine, const Call& call,
       co_await Decide(engine, call, list.value, request.id(), [&](const Entry& entry) {
         return worklist::Settle(list.value, entry, request, call.principal().name, absl::Now());
       }));
-  io::LogInfo("item settled", {{"worklist_id", request.worklist_id()},
-                               {"idempotency_key", response.item().idempotency_key()},
-                               {"principal", call.principal().name},
-                               {"tenant", call.principal().tenant}});
+  io::LogAudit("item settled", {{"worklist_id", request.worklist_id()},
+                                {"scan_id", list.value.view().scan_id()},
+                                {"idempotency_key", response.item().idempotency_key()},
+                                {"principal", call.principal().name},
+                                {"tenant", call.principal().tenant},
+                                {"trace_id", TraceIdOf(call.traceparent)}});
   co_return response;
 }
 

@@ -14,6 +14,9 @@ void LogInfo(string_view message, LogFields fields = {});
 void LogWarning(string_view message, LogFields fields = {});
 void LogError(string_view message, LogFields fields = {});
 
+// Who did, or was refused, what. Fields that are empty are left out.
+void LogAudit(string_view message, LogFields fields);
+
 // For commands that run the service inside themselves, and have their own use for standard error.
 void LogErrorsOnly();
 

@@ -41,6 +41,7 @@ v1::JournalEntry RequestEntry(const Scan& scan, absl::Time now) {
   } else if (scan.walk().pages() > 0) {
     entry.set_cursor_fingerprint(scan.cursor_fingerprint());
   }
+  entry.set_traceparent(attempt.traceparent());
   entry.set_retry(attempt.transient_retries() + attempt.rate_limited_retries() +
                   (attempt.renewed_credential() ? 1 : 0));
   return entry;

@@ -125,6 +125,8 @@ v1::ScanReport ReportOf(const Scan& scan, const Sidecar& sidecar, bool with_cont
   report.set_snapshot(snapshot.empty() ? scan.terms().high_water_mark() : snapshot);
   *report.mutable_start_time() = ToProto(absl::FromUnixMillis(scan.clock().started()));
   *report.mutable_expire_time() = ToProto(absl::FromUnixMillis(scan.clock().expires()));
+  report.set_principal(scan.owner().principal());
+  *report.mutable_worklist_ids() = scan.worklist_ids();
   report.set_purpose(scan.purpose());
   *report.mutable_resumptions() = scan.resumptions();
   if (with_contents) {

@@ -56,6 +56,7 @@ std::optional<v1::Stop> RetryThrottled(const Turn& turn, const source::Reply& re
                                        v1::JournalEntry& entry) {
   const int retries = turn.scan().attempt().rate_limited_retries();
   turn.scan().mutable_attempt()->set_rate_limited_retries(retries + 1);
+  turn.scan().mutable_progress()->set_throttled(turn.scan().progress().throttled() + 1);
   return Schedule(
       turn,
       {v1::STOP_REASON_RATE_LIMITED, StrCat("upstream throttled the scan with ", reply.status()),

@@ -139,6 +139,15 @@ Verdict Judge(const Turn& turn, const Outcome& outcome, v1::JournalEntry& entry)
   }
 }
 
+void CountTimes(const v1::JournalEntry& entry, v1::Progress& progress) {
+  const absl::Duration took = FromProto(entry.duration());
+  *progress.mutable_upstream_time() = ToProto(FromProto(progress.upstream_time()) + took);
+  *progress.mutable_slowest_request() =
+      ToProto(std::max(FromProto(progress.slowest_request()), took));
+  if (entry.has_wait())
+    *progress.mutable_waited() = ToProto(FromProto(progress.waited()) + FromProto(entry.wait()));
+}
+
 }  // namespace
 
 void Prepare(const Turn& turn) {
@@ -156,7 +165,7 @@ void Prepare(const Turn& turn) {
 
 absl::Time NotBefore(const Scan& scan) { return absl::FromUnixMillis(scan.attempt().not_before()); }
 
-Transfer Charge(const Turn& turn, std::string attempt_name) {
+Transfer Charge(const Turn& turn, std::string attempt_name, const std::string& traceparent) {
   Scan& scan = turn.scan();
   const source::Source& source = turn.source();
   const source::Session::Call* call = SessionCallDue(turn);
@@ -172,6 +181,8 @@ Transfer Charge(const Turn& turn, std::string attempt_name) {
   };
   stored::v1::Attempt& attempt = *scan.mutable_attempt();
   attempt.set_in_flight(std::move(attempt_name));
+  attempt.set_traceparent(traceparent);
+  if (!traceparent.empty()) transfer.request.headers.Set("traceparent", traceparent);
   attempt.set_charged(absl::ToUnixMillis(turn.now));
   attempt.set_foreign_path(call == nullptr && transfer.request.url.path != scan.terms().path());
   attempt.set_method(call != nullptr ? transfer.request.method : "");
@@ -198,8 +209,10 @@ std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome) {
   scan.mutable_attempt()->clear_in_flight();
   scan.mutable_attempt()->set_repeats(false);
   scan.mutable_progress()->set_bytes(scan.progress().bytes() + outcome.bytes);
-  const int throttled_before = scan.attempt().rate_limited_retries();
+  const int throttled_before = scan.progress().throttled();
   Verdict stop = AfterClosing(turn, Judge(turn, outcome, entry));
+  // A lost request's duration is that of the takeover, and says nothing of upstream.
+  if (outcome.kind != Outcome::Kind::kLost) CountTimes(entry, *scan.mutable_progress());
 
   if (stop && outcome.reply && BlamesUpstream(stop->reason())) {
     stop->set_upstream_status(outcome.reply->status() == 200 ? 0 : outcome.reply->status());
@@ -213,7 +226,7 @@ std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome) {
     Close(scan, *std::move(stop), turn.now);
   }
   turn.writes.journal[place] = std::move(entry);
-  if (scan.attempt().rate_limited_retries() <= throttled_before) return std::nullopt;
+  if (scan.progress().throttled() == throttled_before) return std::nullopt;
   return NotBefore(scan) - turn.now;
 }
 

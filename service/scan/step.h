@@ -63,7 +63,7 @@ void Prepare(const Turn& turn);
 absl::Time NotBefore(const Scan& scan);
 
 // `attempt_name` is random, and names this request in Attempt.in_flight.
-Transfer Charge(const Turn& turn, std::string attempt_name);
+Transfer Charge(const Turn& turn, std::string attempt_name, const std::string& traceparent = "");
 
 // Returns how long upstream is to be left alone, if it throttled the request.
 std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome);

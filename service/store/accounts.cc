@@ -1,7 +1,6 @@
 #include "service/store/accounts.h"
 
 #include "service/base/digest.h"
-#include "service/store/scripts.h"
 
 namespace pagewarden::store {
 
@@ -35,8 +34,7 @@ Result<std::optional<Accounts::Refusal>> Accounts::Book(Event event, const acces
   }
   if (event == Event::kRequest && !limits_requests) co_return std::optional<Refusal>();
 
-  CO_ASSIGN_OR_RETURN(const Reply reply,
-                      co_await redis_.Eval(scripts::Account(), keys, std::move(args)));
+  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval("account", keys, std::move(args)));
   if (reply.is_nil()) co_return std::optional<Refusal>();
   co_return Refusal{StrCat("the ", reply.items.at(0).integer == 1 ? "principal" : "tenant", "'s ",
                            reply.items.at(1).text, " is used up"),

@@ -1,7 +1,5 @@
 #include "service/store/cells.h"
 
-#include "service/store/scripts.h"
-
 namespace pagewarden::store {
 
 Result<std::vector<std::string>> ReadCells(Redis& redis, const std::vector<std::string>& keys) {
@@ -22,8 +20,8 @@ Result<bool> SwapCells(Redis& redis, const std::vector<Change>& changes) {
     keys.push_back(change.key);
     args.insert(args.end(), {change.from, change.to, Millis(change.lifetime)});
   }
-  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis.Eval(scripts::Swap(), keys, std::move(args),
-                                                             Durability::kReplicated));
+  CO_ASSIGN_OR_RETURN(const Reply reply,
+                      co_await redis.Eval("swap", keys, std::move(args), Durability::kReplicated));
   co_return reply.integer == 1;
 }
 

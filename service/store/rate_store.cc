@@ -1,7 +1,6 @@
 #include "service/store/rate_store.h"
 
 #include "service/base/digest.h"
-#include "service/store/scripts.h"
 
 namespace pagewarden::store {
 namespace {
@@ -20,14 +19,14 @@ Result<RateStore::Slot> RateStore::TakeSlot(const Lane& lane, absl::Duration mar
   CO_ASSIGN_OR_RETURN(
       const Reply reply,
       co_await redis_.Eval(
-          scripts::Slot(), {LaneKey(lane, "slots"), LaneKey(lane, "turns"), PauseKey(lane)},
+          "slot", {LaneKey(lane, "slots"), LaneKey(lane, "turns"), PauseKey(lane)},
           {lane.caller, StrCat(lane.rate->requests), Millis(lane.rate->per + margin)}));
   co_return Slot{reply.items.at(0).integer == 1, absl::Milliseconds(reply.items.at(1).integer)};
 }
 
 Task<absl::Status> RateStore::Pause(const Lane& lane, absl::Duration length) {
   if (length <= absl::ZeroDuration()) co_return absl::OkStatus();
-  co_return (co_await redis_.Eval(scripts::Pause(), {PauseKey(lane)}, {Millis(length)})).status();
+  co_return (co_await redis_.Eval("pause", {PauseKey(lane)}, {Millis(length)})).status();
 }
 
 Result<absl::Duration> RateStore::PauseLeft(const Lane& lane) {

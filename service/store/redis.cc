@@ -6,8 +6,16 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "service/io/embedded.h"
+#include "service/io/metrics.h"
 
 namespace pagewarden::store {
+
+struct Script {
+  std::string text;
+  std::string sha1;
+};
+
 namespace {
 
 constexpr int kMaxHops = 40;
@@ -28,14 +36,23 @@ std::optional<Address> RedirectTarget(const std::string& error) {
   return address;
 }
 
-}  // namespace
-
-Script::Script(std::string text) : text_(std::move(text)) {
-  std::string digest(SHA_DIGEST_LENGTH, '\0');
-  SHA1(reinterpret_cast<const unsigned char*>(text_.data()), text_.size(),
-       reinterpret_cast<unsigned char*>(digest.data()));
-  sha1_ = absl::BytesToHexString(digest);
+const Script& ScriptNamed(string_view name) {
+  static const auto scripts = [] {
+    std::map<string_view, Script> found;
+    for (const auto& [path, text] : io::EmbeddedFiles()) {
+      string_view stem = path;
+      if (!absl::ConsumePrefix(&stem, "store/scripts/")) continue;
+      std::string digest(SHA_DIGEST_LENGTH, '\0');
+      SHA1(reinterpret_cast<const unsigned char*>(text.data()), text.size(),
+           reinterpret_cast<unsigned char*>(digest.data()));
+      found[absl::StripSuffix(stem, ".lua")] = {std::string(text), absl::BytesToHexString(digest)};
+    }
+    return found;
+  }();
+  return scripts.at(name);
 }
+
+}  // namespace
 
 Redis::Redis(io::Loop& loop, const RedisOptions& options)
     : options_(options), topology_(loop, options) {}
@@ -44,12 +61,13 @@ Result<Reply> Redis::Run(const Command& command) {
   return Send(command.at(1), command, nullptr, Durability::kLocal);
 }
 
-Result<Reply> Redis::Eval(const Script& script, const std::vector<std::string>& keys,
+Result<Reply> Redis::Eval(string_view script, const std::vector<std::string>& keys,
                           std::vector<std::string> args, Durability durability) {
-  Command command = {"EVALSHA", script.sha1(), StrCat(keys.size())};
+  const Script& found = ScriptNamed(script);
+  Command command = {"EVALSHA", found.sha1, StrCat(keys.size())};
   command.insert(command.end(), keys.begin(), keys.end());
   std::ranges::move(args, std::back_inserter(command));
-  return Send(keys.at(0), std::move(command), &script, durability);
+  return Send(keys.at(0), std::move(command), &found, durability);
 }
 
 Result<std::string> Redis::Info(const std::string& key, const std::string& section,
@@ -72,8 +90,10 @@ Result<Reply> Redis::Send(const std::string& key, Command command, const Script*
     if (!link.ok()) co_return Unavailable(link.status().message());
     if (durability == Durability::kReplicated && LacksReplicas(**link))
       co_return (*link)->replication.outcome;
+    const absl::Time sent = absl::Now();
     auto reply = co_await (*link)->Call(command, asking);
     if (!reply.ok()) co_return Unavailable(reply.status().message());
+    metrics::RedisAnswered(absl::Now() - sent);
     if (!reply->is_error()) {
       if (durability == Durability::kReplicated) CO_RETURN_IF_ERROR(co_await AwaitReplicas(**link));
       co_return reply;
@@ -82,7 +102,7 @@ Result<Reply> Redis::Send(const std::string& key, Command command, const Script*
     const std::string code = reply->text.substr(0, reply->text.find(' '));
     if (code == "NOSCRIPT" && script != nullptr) {
       command[0] = "EVAL";
-      command[1] = script->text();
+      command[1] = script->text;
     } else if (cluster && (code == "MOVED" || code == "ASK")) {
       target = RedirectTarget(reply->text);
       asking = code == "ASK";
@@ -127,6 +147,7 @@ Task<absl::Status> Redis::AwaitReplicas(Connection& connection) {
 
 absl::Status Redis::Unavailable(string_view why) {
   last_failure_ = absl::Now();
+  metrics::RedisFailed();
   topology_.Doubt();
   return Error(v1::ERROR_REASON_STORE_UNAVAILABLE, StrCat("Redis: ", why));
 }

@@ -13,16 +13,7 @@ namespace pagewarden::store {
 // The version of what is stored. docs/architecture.md describes it.
 inline constexpr string_view kFormat = "1";
 
-class Script {
- public:
-  explicit Script(std::string text);
-  const std::string& text() const { return text_; }
-  const std::string& sha1() const { return sha1_; }
-
- private:
-  std::string text_;
-  std::string sha1_;
-};
+struct Script;
 
 // Whether a write must reach the configured number of replicas before it counts.
 enum class Durability : uint8_t { kLocal, kReplicated };
@@ -34,8 +25,9 @@ class Redis {
   // The command's second word is its key.
   Result<Reply> Run(const Command& command);
 
-  // The keys share one hash tag.
-  Result<Reply> Eval(const Script& script, const std::vector<std::string>& keys,
+  // Runs scripts/`script`.lua, which is headed by its keys, arguments and results. The keys share
+  // one hash tag.
+  Result<Reply> Eval(string_view script, const std::vector<std::string>& keys,
                      std::vector<std::string> args, Durability durability = Durability::kLocal);
 
   // One field of INFO, from the server that holds the key.

@@ -2,7 +2,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "service/store/scripts.h"
 
 namespace pagewarden::store {
 namespace {
@@ -14,15 +13,15 @@ std::string MemberOf(const Roster::Entry& entry) { return StrCat(entry.scan_id, 
 }  // namespace
 
 Task<absl::Status> Roster::Put(const Entry& entry, absl::Duration due_in) {
-  co_return (co_await redis_.Eval(scripts::Roster(), {RosterKey()},
-                                  {Millis(due_in), "0", MemberOf(entry)}, Durability::kReplicated))
+  co_return (co_await redis_.Eval("roster", {RosterKey()}, {Millis(due_in), "0", MemberOf(entry)},
+                                  Durability::kReplicated))
       .status();
 }
 
 Result<std::vector<Roster::Entry>> Roster::TakeDue(int most, absl::Duration due_again_in) {
   CO_ASSIGN_OR_RETURN(
       const Reply reply,
-      co_await redis_.Eval(scripts::Roster(), {RosterKey()}, {Millis(due_again_in), StrCat(most)}));
+      co_await redis_.Eval("roster", {RosterKey()}, {Millis(due_again_in), StrCat(most)}));
   std::vector<Entry> due;
   for (const Reply& member : reply.items) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(member.text, ':');

@@ -3,7 +3,6 @@
 #include "absl/strings/str_format.h"
 #include "service/base/digest.h"
 #include "service/scan/record_log.h"
-#include "service/store/scripts.h"
 
 namespace pagewarden::store {
 namespace {
@@ -49,17 +48,17 @@ Task<absl::Status> ScanIndex::Put(const scan::Scan& scan, bool overrides) {
       }
     }
   }
-  co_return (co_await redis_.Eval(scripts::Index(), Keys(), std::move(args))).status();
+  co_return (co_await redis_.Eval("index", Keys(), std::move(args))).status();
 }
 
 Task<absl::Status> ScanIndex::Remove(const std::string& scan_id) {
-  co_return (co_await redis_.Eval(scripts::Index(), Keys(), {scan_id, "-1", "0"})).status();
+  co_return (co_await redis_.Eval("index", Keys(), {scan_id, "-1", "0"})).status();
 }
 
 Result<std::vector<std::string>> ScanIndex::TakeDue(int most) {
   CO_ASSIGN_OR_RETURN(
       const Reply reply,
-      co_await redis_.Eval(scripts::Roster(), {Keys()[2]}, {Millis(kOpenRecheck), StrCat(most)}));
+      co_await redis_.Eval("roster", {Keys()[2]}, {Millis(kOpenRecheck), StrCat(most)}));
   std::vector<std::string> ids;
   for (const Reply& id : reply.items) ids.push_back(id.text);
   co_return ids;

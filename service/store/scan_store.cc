@@ -5,7 +5,6 @@
 #include "service/io/system.h"
 #include "service/scan/lookup.h"
 #include "service/scan/record_log.h"
-#include "service/store/scripts.h"
 
 namespace pagewarden::store {
 namespace {
@@ -74,7 +73,7 @@ Result<std::string> ScanStore::NameRequest(const stored::v1::Owner& owner,
 Result<bool> ScanStore::Create(scan::Scan& scan, absl::Duration retention) {
   SetExpiry(scan, retention);
   CO_ASSIGN_OR_RETURN(const Reply reply,
-                      co_await redis_.Eval(scripts::Create(), KeysOf(scan.id()),
+                      co_await redis_.Eval("create", KeysOf(scan.id()),
                                            {std::string(kFormat), scan.SerializeAsString(),
                                             io::RandomHex(8), Millis(retention)},
                                            Durability::kReplicated));
@@ -83,24 +82,25 @@ Result<bool> ScanStore::Create(scan::Scan& scan, absl::Duration retention) {
 
 Result<StoredScan> ScanStore::Load(const std::string& id) {
   if (!scan::IsId(id)) co_return ScanNotFound();
-  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval(scripts::Load(), KeysOf(id), {}));
+  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval("load", KeysOf(id), {}));
   co_return FromReply(reply);
 }
 
 Result<std::optional<StoredScan>> ScanStore::Acquire(const std::string& id, const Lease& lease) {
   // Replicated, so that a primary which has lost its replicas fails here and not after a charge.
-  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval(scripts::Acquire(), KeysOf(id),
+  CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval("acquire", KeysOf(id),
                                                               {lease.holder, Millis(lease.length)},
                                                               Durability::kReplicated));
   if (reply.is_nil()) co_return std::optional<StoredScan>();
   CO_ASSIGN_OR_RETURN(StoredScan stored, FromReply(reply));
+  stored.taken_over = reply.items.at(6).integer == 1;
   co_return std::optional(std::move(stored));
 }
 
 Result<std::string> ScanStore::Renew(const std::string& id, const Lease& lease) {
   CO_ASSIGN_OR_RETURN(
       const Reply reply,
-      co_await redis_.Eval(scripts::Renew(), KeysOf(id), {lease.holder, Millis(lease.length)}));
+      co_await redis_.Eval("renew", KeysOf(id), {lease.holder, Millis(lease.length)}));
   co_return reply.text;
 }
 
@@ -125,9 +125,9 @@ Result<bool> ScanStore::Commit(scan::Scan& scan, std::string& version, const sca
     append(kJournal, entry.sequence() - 1, entry.SerializeAsString());
   }
 
-  CO_ASSIGN_OR_RETURN(const Reply reply,
-                      co_await redis_.Eval(scripts::Commit(), KeysOf(scan.id()), std::move(args),
-                                           Durability::kReplicated));
+  CO_ASSIGN_OR_RETURN(
+      const Reply reply,
+      co_await redis_.Eval("commit", KeysOf(scan.id()), std::move(args), Durability::kReplicated));
   if (reply.integer == 1) version = next_version;
   co_return reply.integer == 1;
 }
@@ -138,7 +138,7 @@ Result<std::string> ScanStore::RunOfRedis(const std::string& id) {
 
 Task<absl::Status> ScanStore::NoteDelivered(const std::string& id, int position,
                                             const std::string& ref) {
-  co_return (co_await redis_.Eval(scripts::Deliver(), {KeyOf(id, "scan")}, {StrCat(position), ref}))
+  co_return (co_await redis_.Eval("deliver", {KeyOf(id, "scan")}, {StrCat(position), ref}))
       .status();
 }
 

@@ -16,6 +16,7 @@ struct StoredScan {
   std::string version;
   int delivered = 0;
   std::string unread_ref;
+  bool taken_over = false;  // Acquire found a lease that its holder had let lapse.
 };
 
 // A length of zero releases the lease.

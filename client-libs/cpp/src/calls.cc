@@ -147,6 +147,10 @@ absl::StatusOr<v1::ListScansResponse> Client::ListScans(const v1::ListScansReque
   return stubs_->Call(stubs_->scans, &ScanStub::ListScans, request);
 }
 
+absl::StatusOr<v1::GetCallerResponse> Client::GetCaller(const v1::GetCallerRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::GetCaller, request);
+}
+
 absl::Status Client::WatchScan(const v1::WatchScanRequest& request,
                                const std::function<bool(const v1::ScanStatus&)>& on_status) const {
   return stubs_->Repeat(/*repeatable=*/true, [&](grpc::ClientContext& context) {

@@ -47,6 +47,8 @@ type ScanServiceClient interface {
 	// A scan's status now and after each change, ending with its stop. Watching
 	// does not move a scan that runs on demand.
 	WatchScan(ctx context.Context, in *WatchScanRequest, opts ...grpc.CallOption) (ScanService_WatchScanClient, error)
+	// Who the service takes the caller to be.
+	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error)
 }
 
 type scanServiceClient struct {
@@ -170,6 +172,15 @@ func (x *scanServiceWatchScanClient) Recv() (*WatchScanResponse, error) {
 	return m, nil
 }
 
+func (c *scanServiceClient) GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error) {
+	out := new(GetCallerResponse)
+	err := c.cc.Invoke(ctx, "/pagewarden.v1.ScanService/GetCaller", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ScanServiceServer is the server API for ScanService service.
 // All implementations must embed UnimplementedScanServiceServer
 // for forward compatibility
@@ -204,6 +215,8 @@ type ScanServiceServer interface {
 	// A scan's status now and after each change, ending with its stop. Watching
 	// does not move a scan that runs on demand.
 	WatchScan(*WatchScanRequest, ScanService_WatchScanServer) error
+	// Who the service takes the caller to be.
+	GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error)
 	mustEmbedUnimplementedScanServiceServer()
 }
 
@@ -240,6 +253,9 @@ func (UnimplementedScanServiceServer) ListScans(context.Context, *ListScansReque
 }
 func (UnimplementedScanServiceServer) WatchScan(*WatchScanRequest, ScanService_WatchScanServer) error {
 	return status.Errorf(codes.Unimplemented, "method WatchScan not implemented")
+}
+func (UnimplementedScanServiceServer) GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method GetCaller not implemented")
 }
 func (UnimplementedScanServiceServer) mustEmbedUnimplementedScanServiceServer() {}
 
@@ -437,6 +453,24 @@ func (x *scanServiceWatchScanServer) Send(m *WatchScanResponse) error {
 	return x.ServerStream.SendMsg(m)
 }
 
+func _ScanService_GetCaller_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetCallerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScanServiceServer).GetCaller(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/pagewarden.v1.ScanService/GetCaller",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScanServiceServer).GetCaller(ctx, req.(*GetCallerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var _ScanService_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "pagewarden.v1.ScanService",
 	HandlerType: (*ScanServiceServer)(nil),
@@ -476,6 +510,10 @@ var _ScanService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListScans",
 			Handler:    _ScanService_ListScans_Handler,
+		},
+		{
+			MethodName: "GetCaller",
+			Handler:    _ScanService_GetCaller_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

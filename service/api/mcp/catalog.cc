@@ -2,15 +2,14 @@
 
 #include "service/base/json_draft.h"
 #include "service/base/json_object.h"
+#include "service/io/embedded.h"
 
 namespace pagewarden::api::mcp {
 namespace {
 
 json::Value Catalog() {
-  static const json::Document catalog = json::Document::Parse(
-#include "service/api/mcp/tools.json.inc"
-                                            )
-                                            .value();
+  static const json::Document catalog =
+      json::Document::Parse(std::string(io::EmbeddedFiles().at("api/mcp/tools.json"))).value();
   return catalog.root();
 }
 

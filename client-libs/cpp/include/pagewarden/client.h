@@ -77,6 +77,7 @@ class Client {
   absl::StatusOr<v1::GetRecordsResponse> GetRecords(const v1::GetRecordsRequest& request) const;
   absl::StatusOr<v1::ReadJournalResponse> ReadJournal(const v1::ReadJournalRequest& request) const;
   absl::StatusOr<v1::ListScansResponse> ListScans(const v1::ListScansRequest& request) const;
+  absl::StatusOr<v1::GetCallerResponse> GetCaller(const v1::GetCallerRequest& request) const;
   // Calls `on_status` after each change, until the scan stops or `on_status` returns false.
   absl::Status WatchScan(const v1::WatchScanRequest& request,
                          const std::function<bool(const v1::ScanStatus&)>& on_status) const;

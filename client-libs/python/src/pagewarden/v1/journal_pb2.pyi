@@ -96,6 +96,7 @@ class JournalEntry(google.protobuf.message.Message):
     NOTE_FIELD_NUMBER: builtins.int
     STOP_REASON_FIELD_NUMBER: builtins.int
     EXCERPT_FIELD_NUMBER: builtins.int
+    TRACEPARENT_FIELD_NUMBER: builtins.int
     sequence: builtins.int
     """From 1, with no gaps."""
 
@@ -154,6 +155,9 @@ class JournalEntry(google.protobuf.message.Message):
     could be a cursor or a credential. For the scan's owner only.
     """
 
+    traceparent: typing.Text
+    """The caller's W3C trace context, as it was sent upstream with this request."""
+
     def __init__(self,
         *,
         sequence: builtins.int = ...,
@@ -176,7 +180,8 @@ class JournalEntry(google.protobuf.message.Message):
         note: typing.Text = ...,
         stop_reason: pagewarden.v1.report_pb2.StopReason.ValueType = ...,
         excerpt: typing.Text = ...,
+        traceparent: typing.Text = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["duration",b"duration","time",b"time","wait",b"wait"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["body_digest",b"body_digest","bytes",b"bytes","correlation_id",b"correlation_id","cursor_fingerprint",b"cursor_fingerprint","duration",b"duration","excerpt",b"excerpt","headers",b"headers","kind",b"kind","method",b"method","note",b"note","path",b"path","records_matched",b"records_matched","records_new",b"records_new","records_received",b"records_received","retry",b"retry","sequence",b"sequence","status",b"status","stop_reason",b"stop_reason","time",b"time","wait",b"wait"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["body_digest",b"body_digest","bytes",b"bytes","correlation_id",b"correlation_id","cursor_fingerprint",b"cursor_fingerprint","duration",b"duration","excerpt",b"excerpt","headers",b"headers","kind",b"kind","method",b"method","note",b"note","path",b"path","records_matched",b"records_matched","records_new",b"records_new","records_received",b"records_received","retry",b"retry","sequence",b"sequence","status",b"status","stop_reason",b"stop_reason","time",b"time","traceparent",b"traceparent","wait",b"wait"]) -> None: ...
 global___JournalEntry = JournalEntry

@@ -344,6 +344,10 @@ class Progress(google.protobuf.message.Message):
     UPSTREAM_TOTAL_FIELD_NUMBER: builtins.int
     RESTARTS_FIELD_NUMBER: builtins.int
     DISAGREEMENTS_FIELD_NUMBER: builtins.int
+    THROTTLED_FIELD_NUMBER: builtins.int
+    UPSTREAM_TIME_FIELD_NUMBER: builtins.int
+    SLOWEST_REQUEST_FIELD_NUMBER: builtins.int
+    WAITED_FIELD_NUMBER: builtins.int
     pages: builtins.int
     empty_pages: builtins.int
     requests: builtins.int
@@ -370,6 +374,19 @@ class Progress(google.protobuf.message.Message):
     disagreements: builtins.int
     """Ids that only one of Query.verify's two walks found."""
 
+    throttled: builtins.int
+    """Responses in which upstream throttled the scan."""
+
+    @property
+    def upstream_time(self) -> google.protobuf.duration_pb2.Duration:
+        """The sum and the longest of the requests that have ended."""
+        pass
+    @property
+    def slowest_request(self) -> google.protobuf.duration_pb2.Duration: ...
+    @property
+    def waited(self) -> google.protobuf.duration_pb2.Duration:
+        """The sum of the pauses that responses called for."""
+        pass
     def __init__(self,
         *,
         pages: builtins.int = ...,
@@ -387,9 +404,13 @@ class Progress(google.protobuf.message.Message):
         upstream_total: typing.Optional[builtins.int] = ...,
         restarts: builtins.int = ...,
         disagreements: builtins.int = ...,
+        throttled: builtins.int = ...,
+        upstream_time: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
+        slowest_request: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
+        waited: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","elapsed",b"elapsed","upstream_total",b"upstream_total"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","bytes",b"bytes","cost",b"cost","disagreements",b"disagreements","duplicates",b"duplicates","elapsed",b"elapsed","empty_pages",b"empty_pages","pages",b"pages","records_delivered",b"records_delivered","records_inspected",b"records_inspected","records_matched",b"records_matched","records_received",b"records_received","requests",b"requests","restarts",b"restarts","retries",b"retries","upstream_total",b"upstream_total"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","elapsed",b"elapsed","slowest_request",b"slowest_request","upstream_time",b"upstream_time","upstream_total",b"upstream_total","waited",b"waited"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","bytes",b"bytes","cost",b"cost","disagreements",b"disagreements","duplicates",b"duplicates","elapsed",b"elapsed","empty_pages",b"empty_pages","pages",b"pages","records_delivered",b"records_delivered","records_inspected",b"records_inspected","records_matched",b"records_matched","records_received",b"records_received","requests",b"requests","restarts",b"restarts","retries",b"retries","slowest_request",b"slowest_request","throttled",b"throttled","upstream_time",b"upstream_time","upstream_total",b"upstream_total","waited",b"waited"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_upstream_total",b"_upstream_total"]) -> typing.Optional[typing_extensions.Literal["upstream_total"]]: ...
 global___Progress = Progress
 
@@ -430,6 +451,8 @@ class ScanReport(google.protobuf.message.Message):
     RESTART_CONDITION_FIELD_NUMBER: builtins.int
     FIRST_REF_FIELD_NUMBER: builtins.int
     UNREAD_REF_FIELD_NUMBER: builtins.int
+    WORKLIST_IDS_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
     scan_id: typing.Text
     @property
     def status(self) -> global___ScanStatus: ...
@@ -493,6 +516,13 @@ class ScanReport(google.protobuf.message.Message):
     unread_ref: typing.Text
     """Reads from the first record that no reply has carried yet. For the owner only."""
 
+    @property
+    def worklist_ids(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """Sealed from this scan, oldest first. A worklist can expire before its scan."""
+        pass
+    principal: typing.Text
+    """The scan's owner."""
+
     def __init__(self,
         *,
         scan_id: typing.Text = ...,
@@ -516,9 +546,11 @@ class ScanReport(google.protobuf.message.Message):
         restart_condition: typing.Text = ...,
         first_ref: typing.Text = ...,
         unread_ref: typing.Text = ...,
+        worklist_ids: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        principal: typing.Text = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["budget",b"budget","expire_time",b"expire_time","query",b"query","start_time",b"start_time","status",b"status"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["action_taken",b"action_taken","aggregates",b"aggregates","budget",b"budget","budget_set_by",b"budget_set_by","completion_rule",b"completion_rule","cursor_fingerprint",b"cursor_fingerprint","expire_time",b"expire_time","first_ref",b"first_ref","page_size",b"page_size","purpose",b"purpose","query",b"query","restart_condition",b"restart_condition","resumptions",b"resumptions","scan_id",b"scan_id","scope",b"scope","snapshot",b"snapshot","start_time",b"start_time","status",b"status","text",b"text","uninspected",b"uninspected","unread_ref",b"unread_ref"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["action_taken",b"action_taken","aggregates",b"aggregates","budget",b"budget","budget_set_by",b"budget_set_by","completion_rule",b"completion_rule","cursor_fingerprint",b"cursor_fingerprint","expire_time",b"expire_time","first_ref",b"first_ref","page_size",b"page_size","principal",b"principal","purpose",b"purpose","query",b"query","restart_condition",b"restart_condition","resumptions",b"resumptions","scan_id",b"scan_id","scope",b"scope","snapshot",b"snapshot","start_time",b"start_time","status",b"status","text",b"text","uninspected",b"uninspected","unread_ref",b"unread_ref","worklist_ids",b"worklist_ids"]) -> None: ...
 global___ScanReport = ScanReport
 
 class Resumption(google.protobuf.message.Message):

@@ -697,3 +697,36 @@ class WatchScanResponse(google.protobuf.message.Message):
     def HasField(self, field_name: typing_extensions.Literal["status",b"status"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing_extensions.Literal["status",b"status"]) -> None: ...
 global___WatchScanResponse = WatchScanResponse
+
+class GetCallerRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    def __init__(self,
+        ) -> None: ...
+global___GetCallerRequest = GetCallerRequest
+
+class GetCallerResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    PRINCIPAL_FIELD_NUMBER: builtins.int
+    TENANT_FIELD_NUMBER: builtins.int
+    ROLES_FIELD_NUMBER: builtins.int
+    LOCAL_FIELD_NUMBER: builtins.int
+    principal: typing.Text
+    tenant: typing.Text
+    @property
+    def roles(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[typing.Text]:
+        """Of "agent", "observer", "approver" and "admin"."""
+        pass
+    local: builtins.bool
+    """The service has no principals, so its one caller has every role and may
+    approve its own worklists.
+    """
+
+    def __init__(self,
+        *,
+        principal: typing.Text = ...,
+        tenant: typing.Text = ...,
+        roles: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        local: builtins.bool = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["local",b"local","principal",b"principal","roles",b"roles","tenant",b"tenant"]) -> None: ...
+global___GetCallerResponse = GetCallerResponse

@@ -69,6 +69,11 @@ class ScanServiceStub(object):
                 request_serializer=pagewarden_dot_v1_dot_scan__service__pb2.WatchScanRequest.SerializeToString,
                 response_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.WatchScanResponse.FromString,
                 )
+        self.GetCaller = channel.unary_unary(
+                '/pagewarden.v1.ScanService/GetCaller',
+                request_serializer=pagewarden_dot_v1_dot_scan__service__pb2.GetCallerRequest.SerializeToString,
+                response_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.GetCallerResponse.FromString,
+                )
 
 
 class ScanServiceServicer(object):
@@ -159,6 +164,13 @@ class ScanServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetCaller(self, request, context):
+        """Who the service takes the caller to be.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ScanServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -211,6 +223,11 @@ def add_ScanServiceServicer_to_server(servicer, server):
                     servicer.WatchScan,
                     request_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.WatchScanRequest.FromString,
                     response_serializer=pagewarden_dot_v1_dot_scan__service__pb2.WatchScanResponse.SerializeToString,
+            ),
+            'GetCaller': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCaller,
+                    request_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.GetCallerRequest.FromString,
+                    response_serializer=pagewarden_dot_v1_dot_scan__service__pb2.GetCallerResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -394,5 +411,22 @@ class ScanService(object):
         return grpc.experimental.unary_stream(request, target, '/pagewarden.v1.ScanService/WatchScan',
             pagewarden_dot_v1_dot_scan__service__pb2.WatchScanRequest.SerializeToString,
             pagewarden_dot_v1_dot_scan__service__pb2.WatchScanResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetCaller(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/pagewarden.v1.ScanService/GetCaller',
+            pagewarden_dot_v1_dot_scan__service__pb2.GetCallerRequest.SerializeToString,
+            pagewarden_dot_v1_dot_scan__service__pb2.GetCallerResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -81,6 +81,11 @@ class ScanServiceStub:
     does not move a scan that runs on demand.
     """
 
+    GetCaller: grpc.UnaryUnaryMultiCallable[
+        pagewarden.v1.scan_service_pb2.GetCallerRequest,
+        pagewarden.v1.scan_service_pb2.GetCallerResponse]
+    """Who the service takes the caller to be."""
+
 
 class ScanServiceServicer(metaclass=abc.ABCMeta):
     """Walks paginated upstream APIs for callers that must not own the loop.
@@ -183,6 +188,14 @@ class ScanServiceServicer(metaclass=abc.ABCMeta):
         """A scan's status now and after each change, ending with its stop. Watching
         does not move a scan that runs on demand.
         """
+        pass
+
+    @abc.abstractmethod
+    def GetCaller(self,
+        request: pagewarden.v1.scan_service_pb2.GetCallerRequest,
+        context: grpc.ServicerContext,
+    ) -> pagewarden.v1.scan_service_pb2.GetCallerResponse:
+        """Who the service takes the caller to be."""
         pass
 
 
