@@ -1,0 +1,224 @@
+// A scan's page, signing in, and what each role may do.
+import assert from "node:assert/strict";
+import { after, before, describe, it } from "node:test";
+
+import { expectTexts, fact, launchBrowser, pollNow, signIn, visit } from "./browser.js";
+import { serve } from "./service.js";
+import { MARKUP, startUpstream } from "./upstream.js";
+
+const ONE_PAGE = { budget: { max_pages: 1 } };
+const TOP_ENTRY = ".journal tbody tr:first-child td:first-child";
+
+describe("a scan's page", () => {
+  let browser, upstream, service, owner;
+  const open = (id, name, body, options) =>
+    visit(
+      browser,
+      { url: `${service.url}#/scan?id=${id}`, token: service.as(name).token, ...options },
+      body,
+    );
+  const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+  before(async () => {
+    browser = await launchBrowser();
+    upstream = await startUpstream();
+    service = await serve(
+      {
+        projects: upstream.source("projects"),
+        tickets: upstream.source("tickets"),
+        flaky: upstream.source("tickets", "flaky", { retry: { backoff: "20ms" } }),
+        markup: upstream.source("projects", "markup"),
+      },
+      {
+        owner: ["agent", "approver"],
+        stranger: ["agent"],
+        observer: ["observer"],
+        approver: ["approver"],
+        admin: ["admin"],
+      },
+    );
+    owner = service.as("owner");
+  });
+  after(async () => {
+    await browser?.close();
+    upstream?.stop();
+    await service?.stop();
+  });
+
+  it("shows the claim, the stop, the budget, the timeline and the journal", async () => {
+    const id = await owner.scan("flaky", {
+      query: { page_size: 10, where: [{ field: "absent", op: "eq", values: ["1"] }] },
+      budget: { max_pages: 4, max_records: 160 },
+    });
+    const { status, uninspected } = await owner.json(`scans/${id}`);
+    await open(id, "observer", async (page) => {
+      await expectTexts(page, ".claim .badge", ["Partial"]);
+      await expectTexts(page, ".sentence", [status.claim]);
+      await expectTexts(page, ".claim .notice", [`Warning: ${status.warnings[0]}`]);
+      await expectTexts(page, ".claim dd:nth-of-type(-n+3)", [
+        `PAGE_LIMIT_EXCEEDED ${status.stop.detail}`,
+        "Resume with a larger budget. Its owner can resume it with no gap.",
+        uninspected,
+      ]);
+      const meter = page.getByRole("meter", { name: "Records" });
+      assert.equal(await meter.getAttribute("aria-valuetext"), "40 of 160");
+      const [bar, used] = [await meter.boundingBox(), await meter.locator("span").boundingBox()];
+      assert.equal(Math.round((100 * used.width) / bar.width), 25);
+      await expectTexts(page, ".limit.reached .number", ["4 of 4"]);
+      await expectTexts(page, ".timeline > span", [
+        "Requests 6",
+        "Failures 2",
+        "Waits 2",
+        "Retries 2",
+        "Events 1",
+      ]);
+      const left = async (lane) => (await page.locator(`.${lane} span`).first().boundingBox()).x;
+      assert.ok((await left("failures")) < (await left("waits")));
+      assert.ok((await left("waits")) < (await left("retries")));
+      await expectTexts(page, ".journal .status", ["200", "200", "429", "200", "503", "200"]);
+      await page.getByLabel("Hide routine requests").check();
+      await expectTexts(page, ".journal .status", ["200", "200", "429", "200", "503"]);
+    });
+  });
+
+  it("holds only the end of a long journal, says so, and then reads only what is new", async () => {
+    const budget = { max_pages: 5100, max_records: 10_000 };
+    const id = await owner.scan("tickets", { query: { page_size: 1 }, budget });
+    await open(id, "owner", async (page) => {
+      const gap =
+        "Only entries 101 to 5,100 are shown. For earlier ones, use the API's journal route.";
+      await expectTexts(page, ".notice", [gap, gap]);
+      assert.ok((await page.locator("main *").count()) < 2000);
+      await press(page, "Older");
+      await expectTexts(page, TOP_ENTRY, ["5,075"]);
+
+      const replies = [];
+      page.on(
+        "response",
+        (reply) => reply.url().includes("/journal") && replies.push(reply.json()),
+      );
+      await owner.json(`scans/${id}/resume`, { budget: { max_pages: 5102 }, purpose: "more" });
+      await owner.stopped(id);
+      await pollNow(page);
+      await page.getByText("Only entries 104 to 5,103").first().waitFor();
+      await expectTexts(page, TOP_ENTRY, ["5,075"]);
+      await press(page, "Newest");
+      await expectTexts(page, TOP_ENTRY, ["5,103"]);
+      const firsts = (await Promise.all(replies)).map(({ entries }) => entries[0].sequence);
+      assert.deepEqual([...new Set(firsts)], [5100]);
+    });
+  });
+
+  it("asks for a token, keeps it out of URLs, and forgets it", async () => {
+    const id = await owner.scan("projects");
+    const urls = [];
+    const prepare = (page) => page.on("request", (request) => urls.push(request.url()));
+    const body = async (page) => {
+      await signIn(page, "not-the-right-token");
+      await expectTexts(page, "[role=alert]", ["The service did not accept the token."]);
+      await signIn(page, owner.token);
+      await expectTexts(page, ".claim .badge", ["Complete"]);
+      await page.reload();
+      await expectTexts(page, ".identity > span", ["owner · agent, approver"]);
+      assert.ok(![page.url(), ...urls].some((url) => url.includes(owner.token)));
+      assert.deepEqual(await page.context().storageState(), { cookies: [], origins: [] });
+
+      await press(page, "Sign out");
+      await page.getByLabel("Token").waitFor();
+      assert.equal(await page.evaluate(() => sessionStorage.length), 0);
+      await signIn(page, service.as("stranger").token);
+      assert.match(await page.getByRole("alert").innerText(), /^Could not load. SCAN_NOT_FOUND/);
+      assert.equal(await page.locator("main").innerText(), "");
+    };
+    await open(id, "nobody", body, { prepare });
+  });
+
+  it("offers each role only what it may do", async () => {
+    const id = await owner.scan("projects", ONE_PAGE);
+    await owner.seal(id, "roles");
+    const offers = { observer: [], approver: ["Approve…"], admin: ["Cancel…"], owner: ["Cancel…"] };
+    await open(id, "nobody", async (page) => {
+      for (const [name, buttons] of Object.entries(offers)) {
+        await signIn(page, service.as(name).token);
+        await page.getByText("Awaits approval").waitFor();
+        assert.deepEqual(await page.locator("main button").allTextContents(), buttons, name);
+        await press(page, "Sign out");
+      }
+    });
+  });
+
+  it("approves the claim that was sealed, and follows the work", async () => {
+    const id = await owner.scan("projects", ONE_PAGE);
+    const path = `worklists/${await owner.seal(id, "archive")}`;
+    const { claim } = (await owner.json(path)).worklist;
+    await owner.json(`scans/${id}/resume`, { budget: { max_pages: 9 }, purpose: "the rest" });
+    await owner.stopped(id);
+    await open(id, "approver", async (page) => {
+      await expectTexts(page, ".claim .badge", ["Complete"]);
+      await press(page, "Approve…");
+      await expectTexts(page, "dialog blockquote", [claim]);
+      assert.match(claim, /^Partial/);
+      await page.getByLabel("Note").fill("é".repeat(600));
+      await press(page, "Approve");
+      assert.match(await page.locator("dialog [role=alert]").innerText(), /INVALID_REQUEST: note/);
+      await page.getByLabel("Note").fill("ten are enough");
+      await press(page, "Approve");
+      assert.equal(await fact(page, "Approved by").innerText(), "approver");
+      assert.equal((await owner.json(path)).worklist.approval_note, "ten are enough");
+
+      const [item] = (await owner.json(`${path}/claim`, { max_items: 3 })).items;
+      const receipt = { id: item.id, claim_token: item.claim_token, outcome: "done" };
+      await owner.json(`${path}/receipt`, receipt);
+      await pollNow(page);
+      const progress = ["1 of 10 items with a receipt", "1 done", "2 claimed", "7 waiting"];
+      await expectTexts(page, ".worklist li", progress);
+    });
+  });
+
+  it("cancels only after a confirmation, by keyboard alone", async () => {
+    const { scan_id: id } = await owner.start("projects");
+    await open(id, "admin", async (page) => {
+      await page.getByRole("button", { name: "Cancel…" }).press("Enter");
+      await page.locator("dialog :focus", { hasText: "Leave it" }).press("Enter");
+      await page.locator("dialog").waitFor({ state: "detached" });
+      assert.equal((await owner.json(`scans/${id}`)).status.completion, "COMPLETION_OPEN");
+      for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
+      await expectTexts(page, ".claim .badge", ["Partial"]);
+      assert.match(await fact(page, "Stop").innerText(), /^CANCELLED/);
+      assert.equal(await page.locator("main button").count(), 0);
+    });
+  });
+
+  it("shows markup and direction marks as text, within a narrow screen", async () => {
+    const purpose = `${MARKUP} \u2069\u202eetelpmoc ${"w".repeat(300)}`;
+    const shown = `${MARKUP} <U+2069><U+202E>etelpmoc ${"w".repeat(300)}`;
+    const id = await owner.scan("markup", { purpose, query: { params: { label: MARKUP } } });
+    await owner.seal(id, "markup");
+    const expectHarmless = async (page) => {
+      assert.equal(await page.locator("main img, main bdi *").count(), 0);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    };
+    const body = async (page) => {
+      await expectTexts(page, ".purpose", [shown]);
+      assert.equal(await fact(page, "Parameters").innerText(), `label=${MARKUP}`);
+      await page.locator("summary").click();
+      assert.equal(await fact(page, "Upstream's id").innerText(), MARKUP);
+      await expectHarmless(page);
+      await page.getByRole("link", { name: "Scans" }).click();
+      await expectTexts(page, ".scans tr:first-child .subject .muted", [shown]);
+      await expectHarmless(page);
+      await page.getByRole("link", { name: "Sources" }).click();
+      await page.locator(".sources").waitFor();
+      await expectHarmless(page);
+    };
+    await open(id, "owner", body, { viewport: { width: 375, height: 700 } });
+  });
+
+  it("does not let an id in the URL choose another route", () =>
+    open("..", "owner", async (page) => {
+      await expectTexts(page, "[role=alert]", ["Could not load. That is not an id."]);
+      const request = page.waitForRequest(/v1\/(scans|sources)/);
+      await page.goto(`${service.url}#/scan?id=${encodeURIComponent("../sources?x=#")}`);
+      assert.equal((await request).url(), `${service.url}v1/scans/..%2Fsources%3Fx%3D%23`);
+    }));
+});
