@@ -1,6 +1,7 @@
 // The dialog that comes before anything that changes the service's state.
 import { messageOf } from "./api.js";
 import { h, patch } from "./dom.js";
+import { button } from "./parts.js";
 
 /**
  * Stays open, with the reason, if the action fails.
@@ -46,7 +47,7 @@ export function confirmThen({ title, body, yes, no, destructive, act }) {
         h(
           "div.buttons",
           {},
-          h("button", { type: "button", onclick: () => dialog.close() }, no),
+          button(no, !busy, () => dialog.close()),
           h(
             "button",
             { class: destructive ? "danger" : "primary", "aria-disabled": String(busy) },
@@ -57,6 +58,8 @@ export function confirmThen({ title, body, yes, no, destructive, act }) {
     );
 
   dialog.setAttribute("aria-labelledby", "question");
+  // Closing would not call back a request that has been sent.
+  dialog.oncancel = (event) => busy && event.preventDefault();
   dialog.onclose = () => dialog.remove();
   draw();
   dialog.showModal();

@@ -1,5 +1,5 @@
 // Follows a scan's journal, reading only its end and holding a bounded part of it.
-import { get } from "./api.js";
+import { get, hasStatus, messageOf } from "./api.js";
 
 /** @import { Entry } from "./types.js" */
 
@@ -31,8 +31,10 @@ export class Journal {
    * @type {Entry[]}
    */
   entries = [];
-  /** Whether the service has entries after these. */
+  /** Whether the service may have entries after these. */
   behind = true;
+  /** Why the last read failed; empty if it did not. */
+  failure = "";
   #scanId;
   /** Where the next read starts: a page token, and how many entries come before it. */
   #bookmark = { token: "", after: 0 };
@@ -44,6 +46,7 @@ export class Journal {
 
   /** Says what is missing from `entries`; empty if nothing is. */
   get gap() {
+    if (this.failure) return `Entries may be missing: the journal was not read. ${this.failure}`;
     if (this.entries.length === 0) return "";
     const [first, last] = [this.entries[0], this.entries[this.entries.length - 1]].map((entry) =>
       entry.sequence.toLocaleString("en-US"),
@@ -53,8 +56,23 @@ export class Journal {
     return first === "1" ? "" : `${range}. For earlier ones, use the API's journal route.`;
   }
 
-  /** @param {AbortSignal} signal */
+  /**
+   * A journal that cannot be read does not keep the rest of the page from showing.
+   * @param {AbortSignal} signal
+   */
   async catchUp(signal) {
+    try {
+      await this.#readOn(signal);
+      this.failure = "";
+    } catch (error) {
+      if (signal.aborted || hasStatus(error, 401)) throw error;
+      this.failure = messageOf(error);
+      this.behind = true;
+    }
+  }
+
+  /** @param {AbortSignal} signal */
+  async #readOn(signal) {
     for (let pages = 0; pages < PAGES_PER_POLL; pages++) {
       const { after } = this.#bookmark;
       const { entries, next_page_token: token } = await this.#read(PAGE_SIZE, signal);

@@ -102,6 +102,8 @@ export function journalTable(journal) {
       onlyNotable = !onlyNotable;
       turnTo(0);
     };
+    // New entries must not push away a row that is being read.
+    const hold = () => (top = shown[0].sequence);
     const hasOlder = start + ROWS < entries.length;
     const range = `${count(start + 1)} to ${count(start + shown.length)}`;
     const total = counted(entries.length, "entry", "entries");
@@ -118,7 +120,7 @@ export function journalTable(journal) {
           h("input", { type: "checkbox", onchange: toggle }),
           "Hide routine requests",
         ),
-        entries.length > ROWS &&
+        (start > 0 || hasOlder) &&
           h(
             "nav.buttons",
             { "aria-label": "Journal paging" },
@@ -129,8 +131,13 @@ export function journalTable(journal) {
           ),
       ),
       shown.length > 0
-        ? table("journal", columns, shown.map(row))
-        : h("p.empty", {}, journal.entries.length ? "Only routine requests." : "No entries yet."),
+        ? h(
+            "div",
+            { onpointerdown: hold, onkeyup: hold },
+            table("journal", columns, shown.map(row)),
+          )
+        : !journal.failure &&
+            h("p.empty", {}, journal.entries.length ? "Only routine requests." : "No entries yet."),
     );
   };
 }

@@ -20,7 +20,7 @@ const RECOVERIES = {
 
 /** @type {Record<string, string>} */
 const EVIDENCE = {
-  UNPROVEN: "None that no record slipped between pages.",
+  UNPROVEN: "Nothing shows that no record slipped between pages.",
   CHANGED: "The collection changed during the scan, and records may be missing.",
   VERIFIED: "Two walks gave the same ids.",
   STABLE: "Walked in a stable order.",
@@ -55,8 +55,7 @@ export function claimCard({ status, uninspected }) {
         stop && [
           h("code", {}, bare(stop.reason)),
           stop.upstream_status > 0 && [" ", h("span.tag", {}, `HTTP ${stop.upstream_status}`)],
-          " ",
-          foreign(stop.detail),
+          h("div", {}, foreign(stop.detail)),
         ],
       ],
       ["Recovery", stop && recovery(stop)],

@@ -222,8 +222,8 @@ export function scanList(params) {
         h(
           "div.footer",
           {},
-          scans && h("span.muted", {}, `${counted(scans.length, "scan")} on this page`),
-          paging(),
+          !!scans?.length && h("span.muted", {}, `${counted(scans.length, "scan")} on this page`),
+          (pageToken || olderToken) && paging(),
         ),
       ];
     },

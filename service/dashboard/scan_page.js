@@ -108,7 +108,8 @@ export function scanPage(id) {
         journalReadFor = state;
       }
       loaded = { report, worklists };
-      return journal.behind ? POLL_MS.behind : stop ? POLL_MS.stopped : POLL_MS.open;
+      if (journal.behind && !journal.failure) return POLL_MS.behind;
+      return stop ? POLL_MS.stopped : POLL_MS.open;
     },
 
     render(shell) {
@@ -125,7 +126,8 @@ export function scanPage(id) {
             h("h1", {}, "Scan of ", foreign(report.query.source)),
             report.purpose && h("p.muted.purpose", {}, foreign(report.purpose)),
           ),
-          mayCancel(shell.caller, report) && h("button", { type: "button", onclick }, "Cancel…"),
+          mayCancel(shell.caller, report) &&
+            h("button", { type: "button", onclick }, "Cancel scan…"),
         ),
         claimCard(report),
         report.worklist_ids.length > 0 && worklistsCard(report, worklists, shell),

@@ -62,7 +62,8 @@ function merged(marks, grain) {
 /** @param {import("./journal.js").Journal} journal */
 export function timelineCard({ entries, gap }) {
   const requests = entries.filter(isRequest);
-  if (requests.length === 0) return card("Timeline", h("p.empty", {}, "No request to show."));
+  if (requests.length === 0)
+    return card("Timeline", h("p.empty", {}, gap || "No request has ended yet."));
   const isEvent = (/** @type {Entry} */ entry) => !isCall(entry) || stoppedScan(entry);
   const lanes = Object.entries({
     requests: requests.map(requestMark),

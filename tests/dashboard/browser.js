@@ -41,13 +41,9 @@ export async function visit(browser, { url, token, prepare, ...options }, body) 
   const faults = [];
   try {
     if (process.env.DASHBOARD_FROM_DISK) await serveFromDisk(context);
-    await context.route(
-      (target) => target.origin !== origin,
-      (route) => {
-        faults.push(`a request for ${route.request().url()}`);
-        return route.abort();
-      },
-    );
+    context.on("request", (request) => {
+      if (new URL(request.url()).origin !== origin) faults.push(`a request for ${request.url()}`);
+    });
     await context.exposeFunction("reportViolation", (what) => faults.push(`violated ${what}`));
     await context.addInitScript(() =>
       addEventListener("securitypolicyviolation", (event) =>

@@ -56,7 +56,7 @@ describe("a scan's page", () => {
       await expectTexts(page, ".sentence", [status.claim]);
       await expectTexts(page, ".claim .notice", [`Warning: ${status.warnings[0]}`]);
       await expectTexts(page, ".claim dd:nth-of-type(-n+3)", [
-        `PAGE_LIMIT_EXCEEDED ${status.stop.detail}`,
+        `PAGE_LIMIT_EXCEEDED${status.stop.detail}`,
         "Resume with a larger budget. Its owner can resume it with no gap.",
         uninspected,
       ]);
@@ -109,6 +109,31 @@ describe("a scan's page", () => {
     });
   });
 
+  it("follows an open scan, holds a row that is being read, and outlasts a lost journal", async () => {
+    const { scan_id: id, next_ref: ref } = await owner.start("projects");
+    await owner.json("pages", { ref });
+    await open(id, "owner", async (page) => {
+      await page.locator("summary").click();
+      await owner.json("pages", { ref, min_records: 20 });
+      await page.getByText("2 to 2 of 2 entries").waitFor();
+      assert.equal(await page.locator("details[open] summary:focus").count(), 1);
+
+      const isJournal = ({ pathname }) => pathname.endsWith("/journal");
+      await page.route(isJournal, (route) => route.fulfill({ status: 502, body: "Bad gateway" }));
+      await owner.json("pages", { ref, min_records: 25 });
+      await expectTexts(page, ".claim .badge", ["Complete"]);
+      assert.match(
+        await page.locator(".notice").last().innerText(),
+        /^Entries may be missing.*502/,
+      );
+      await page.unroute(isJournal);
+      await press(page, "Newest");
+      await pollNow(page);
+      await expectTexts(page, ".journal [data-label=Entry]", ["3", "2", "1"]);
+      await expectTexts(page, ".notice", []);
+    });
+  });
+
   it("asks for a token, keeps it out of URLs, and forgets it", async () => {
     const id = await owner.scan("projects");
     const urls = [];
@@ -136,7 +161,12 @@ describe("a scan's page", () => {
   it("offers each role only what it may do", async () => {
     const id = await owner.scan("projects", ONE_PAGE);
     await owner.seal(id, "roles");
-    const offers = { observer: [], approver: ["Approve…"], admin: ["Cancel…"], owner: ["Cancel…"] };
+    const offers = {
+      observer: [],
+      approver: ["Approve…"],
+      admin: ["Cancel scan…"],
+      owner: ["Cancel scan…"],
+    };
     await open(id, "nobody", async (page) => {
       for (const [name, buttons] of Object.entries(offers)) {
         await signIn(page, service.as(name).token);
@@ -178,7 +208,7 @@ describe("a scan's page", () => {
   it("cancels only after a confirmation, by keyboard alone", async () => {
     const { scan_id: id } = await owner.start("projects");
     await open(id, "admin", async (page) => {
-      await page.getByRole("button", { name: "Cancel…" }).press("Enter");
+      await page.getByRole("button", { name: "Cancel scan…" }).press("Enter");
       await page.locator("dialog :focus", { hasText: "Leave it" }).press("Enter");
       await page.locator("dialog").waitFor({ state: "detached" });
       assert.equal((await owner.json(`scans/${id}`)).status.completion, "COMPLETION_OPEN");
@@ -203,6 +233,7 @@ describe("a scan's page", () => {
       assert.equal(await fact(page, "Parameters").innerText(), `label=${MARKUP}`);
       await page.locator("summary").click();
       assert.equal(await fact(page, "Upstream's id").innerText(), MARKUP);
+      assert.equal(await fact(page, "Excerpt").textContent(), `{"error":"<b>bold</b>"}`);
       await expectHarmless(page);
       await page.getByRole("link", { name: "Scans" }).click();
       await expectTexts(page, ".scans tr:first-child .subject .muted", [shown]);

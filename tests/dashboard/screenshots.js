@@ -7,8 +7,8 @@ import { serve } from "./service.js";
 import { startUpstream } from "./upstream.js";
 
 const FORMS = {
-  light: { viewport: { width: 1360, height: 720 } },
-  dark: { viewport: { width: 1360, height: 720 }, colorScheme: "dark" },
+  light: { viewport: { width: 1360, height: 780 } },
+  dark: { viewport: { width: 1360, height: 780 }, colorScheme: "dark" },
   narrow: { viewport: { width: 375, height: 720 } },
 };
 
