@@ -53,10 +53,11 @@ def outcome(call, *args, **fields):
 
 
 class Caller:
-    """`tls` holds the keywords of grpc.ssl_channel_credentials."""
+    """`tls` holds the keywords of grpc.ssl_channel_credentials. `metadata` goes with each call."""
 
     def __init__(self, address, token=None, tls=None):
         self.authorization = f"Bearer {token}" if token else None
+        self.metadata = []
         options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
         if tls is None:
             self._channel = grpc.insecure_channel(address, options)
@@ -85,7 +86,9 @@ class Caller:
         stub = kind(path, response_deserializer=api.message_class(method.output_type).FromString)
         metadata = [("authorization", self.authorization)] if self.authorization else []
         try:
-            reply = stub(request.SerializeToString(), timeout=timeout, metadata=metadata)
+            reply = stub(
+                request.SerializeToString(), timeout=timeout, metadata=metadata + self.metadata
+            )
             yield from reply if method.server_streaming else [reply]
         except grpc.RpcError as error:
             raise CallError(error) from None

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -16,6 +17,19 @@ def replace_file(path, text):
     draft.write_text(text)
     draft.replace(path)
     return str(path)
+
+
+@contextlib.contextmanager
+def reserve_port():
+    """A port for a server that cannot choose its own.
+
+    On Linux a bound socket that does not listen keeps the port from being given to anyone else,
+    also between restarts, and still lets the server bind it.
+    """
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 class Process(contextlib.AbstractContextManager):

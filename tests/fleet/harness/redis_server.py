@@ -1,8 +1,9 @@
 """One redis-server process, and just enough of a client to administer it."""
 
+import contextlib
 import socket
 
-from .process import Process
+from .process import Process, reserve_port
 from .waiting import PATIENCE, wait_until
 
 
@@ -38,7 +39,7 @@ class RedisServer(Process):
 
     def __init__(self, tls=False, **settings):
         super().__init__()
-        self._reservations = []
+        self._reservations = contextlib.ExitStack()
         self.port = self.reserve_port()
         self.address = f"127.0.0.1:{self.port}"
         self.url = f"{'rediss' if tls else 'redis'}://{self.address}"
@@ -63,13 +64,7 @@ class RedisServer(Process):
         return []
 
     def reserve_port(self):
-        # Redis cannot choose its own port. On Linux a bound socket that does not listen keeps the
-        # port from being given to anyone else, also between restarts, and still lets Redis bind it.
-        holder = socket.socket()
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        self._reservations.append(holder)
-        return holder.getsockname()[1]
+        return self._reservations.enter_context(reserve_port())
 
     def config(self):
         """The service's `redis` setting."""
@@ -114,5 +109,4 @@ class RedisServer(Process):
 
     def __exit__(self, *error):
         super().__exit__(*error)
-        for holder in self._reservations:
-            holder.close()
+        self._reservations.close()

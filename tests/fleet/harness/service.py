@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from .caller import Caller
+from .fetch import fetch
 from .process import Process, replace_file
 from .waiting import PATIENCE, wait_until
 
@@ -89,6 +90,14 @@ class Service(Process):
         lines = self.log.split("\n")[:-1]
         entries = (json.loads(line) for line in lines if line.startswith("{") and message in line)
         return [entry for entry in entries if message in entry.values()]
+
+    @property
+    def http_address(self):
+        return self.events("listening")[-1]["http"]
+
+    def fetch(self, path, **options):
+        """Needs `http_listen`."""
+        return fetch(f"http://{self.http_address}{path}", **options)
 
     def caller(self, name=None, token=None, tls=None):
         """A connection of its own, with the named principal's static token or with `token`."""
