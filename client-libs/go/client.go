@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"encoding/hex"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -41,7 +42,8 @@ type Client struct {
 	options Options
 }
 
-// Dial returns a client for "host:port" without waiting for the connection.
+// Dial returns a client for "host:port" without waiting for the connection. Calls take turns
+// among the addresses that the host resolves to.
 func Dial(address string, options Options) (*Client, error) {
 	if options.Timeout == 0 {
 		options.Timeout = time.Minute
@@ -57,8 +59,15 @@ func Dial(address string, options Options) (*Client, error) {
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, 2*time.Second
 
+	// Without a scheme, gRPC would connect to just one of the host's addresses.
+	if !strings.Contains(address, "://") && !strings.HasPrefix(address, "unix:") {
+		address = "dns:///" + address
+	}
+
 	c := &Client{options: options}
 	conn, err := grpc.Dial(address, security, grpc.WithNoProxy(),
+		grpc.WithDisableServiceConfig(), // Spares a lookup of TXT records.
+		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 20 * time.Second}),
 		grpc.WithUnaryInterceptor(c.call), grpc.WithStreamInterceptor(c.stream))
 	if err != nil {

@@ -2,7 +2,9 @@
 
 import os
 import pickle
+import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -91,3 +93,22 @@ class Offline(unittest.TestCase):
             pagewarden.Worklist(connection, "id").work_through(self.fail)
         sleep.assert_called_once_with(2)
         self.assertEqual(caught.exception.retry_after, 3600)
+
+    def replica(self, name):
+        """Lists one source, named after itself. Returns its address."""
+        reply = v1.ListSourcesResponse(sources=[{"name": name}]).SerializeToString()
+        methods = {"ListSources": grpc.unary_unary_rpc_method_handler(lambda *_: reply)}
+        handler = grpc.method_handlers_generic_handler("pagewarden.v1.ScanService", methods)
+        server = grpc.server(self.enterContext(ThreadPoolExecutor(1)), [handler])
+        port = server.add_insecure_port("127.0.0.1:0")
+        server.start()
+        self.addCleanup(server.stop, None)
+        return f"127.0.0.1:{port}"
+
+    def test_calls_reach_every_address(self):
+        address = f"ipv4:{self.replica('a')},{self.replica('b')}"
+        seen, give_up = set(), time.monotonic() + 30
+        with pagewarden.Client(address, tls=False) as client:
+            while len(seen) < 2 and time.monotonic() < give_up:
+                seen.update(source.name for source in client.list_sources())
+        self.assertEqual(seen, {"a", "b"})
