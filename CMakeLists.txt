@@ -3,6 +3,8 @@ project(pagewarden VERSION 0.1.0 LANGUAGES C CXX)
 
 option(PAGEWARDEN_TESTS "Build the tests" OFF)
 option(PAGEWARDEN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PAGEWARDEN_FUZZ "Build for libFuzzer, with those sanitizers" OFF)
+option(PAGEWARDEN_TSAN "Build with ThreadSanitizer" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
@@ -29,7 +31,8 @@ target_include_directories(pagewarden_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(pagewarden_core
   PUBLIC pagewarden_stored absl::flat_hash_map absl::flat_hash_set absl::statusor absl::str_format
          absl::strings absl::time
-  PRIVATE Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::RE2 PkgConfig::SODIUM simdjson::simdjson)
+  PRIVATE Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::LZ4 PkgConfig::RE2 PkgConfig::SODIUM
+          PkgConfig::XXHASH simdjson::simdjson)
 target_precompile_headers(pagewarden_core PRIVATE cmake/core_pch.h)
 
 # What runs the rules: Redis, upstream transfers, configuration, the engine and the front doors.
@@ -52,12 +55,9 @@ add_custom_command(OUTPUT ${generated}/embedded.inc
   DEPENDS tools/embed.sh ${embedded_files})
 target_sources(pagewarden_engine PRIVATE ${generated}/embedded.inc)
 
-# Large, and run once.
-set_source_files_properties(service/cli/arguments.cc PROPERTIES COMPILE_OPTIONS -O0
-                            SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(pagewarden service/cli/main.cc)
-target_link_libraries(pagewarden PRIVATE pagewarden_engine)
+target_link_libraries(pagewarden PRIVATE pagewarden_engine absl::synchronization)
 
 include(cmake/Package.cmake)
 

@@ -23,9 +23,7 @@ function(generate_protos messages_variable stubs_variable)
       COMMAND protobuf::protoc -I${proto_root} --cpp_out=${generated} ${plugin} ${proto}
       DEPENDS ${proto_root}/${proto})
   endforeach()
-  set_source_files_properties(${messages} PROPERTIES COMPILE_OPTIONS -w)
-  # Stubs are glue, and slow to optimise.
-  set_source_files_properties(${stubs} PROPERTIES COMPILE_OPTIONS "-w;-O0")
+  set_source_files_properties(${messages} ${stubs} PROPERTIES COMPILE_OPTIONS -w)
   set(${messages_variable} ${messages} PARENT_SCOPE)
   set(${stubs_variable} ${stubs} PARENT_SCOPE)
 endfunction()

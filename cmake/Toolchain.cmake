@@ -11,13 +11,21 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
+# For every file of the program: the linker keeps one copy of each std::string function, and may pick an unoptimised one.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Debian's abseil and protobuf are built with NDEBUG, and their headers must agree with them.
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -gline-tables-only -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
-if(PAGEWARDEN_SANITIZE)
+if(PAGEWARDEN_TSAN)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+endif()
+if(PAGEWARDEN_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -O1 -gline-tables-only)
+endif()
+if(PAGEWARDEN_SANITIZE OR PAGEWARDEN_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -12,24 +12,37 @@ else()
   add_test(NAME Simulation COMMAND simulate 20000 1)
 endif()
 
-sources_in(test_sources support base reduce source scan worklist config store service)
-add_executable(tests ${test_sources})
+sources_in(test_sources support base reduce source scan worklist config store service fuzz/targets)
+add_executable(tests ${test_sources} fuzz/corpus_test.cc)
 set_target_properties(tests PROPERTIES OUTPUT_NAME pagewarden_tests)
 add_dependencies(tests pagewarden)
-target_link_libraries(tests PRIVATE pagewarden_engine GTest::gmock_main OpenSSL::SSL ZLIB::ZLIB)
+target_link_libraries(tests PRIVATE pagewarden_engine GTest::gmock_main OpenSSL::SSL simdjson::simdjson ZLIB::ZLIB)
 target_compile_definitions(tests PRIVATE PAGEWARDEN_BINARY="$<TARGET_FILE:pagewarden>"
                                          PAGEWARDEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(tests PRIVATE -O0)
 target_precompile_headers(tests PRIVATE ${PROJECT_SOURCE_DIR}/cmake/core_pch.h <gmock/gmock.h>)
 gtest_discover_tests(tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
+add_executable(threads threads/engine_test.cc)
+target_link_libraries(threads PRIVATE pagewarden_engine GTest::gtest_main)
+target_compile_options(threads PRIVATE -O0)
+add_test(NAME Threads COMMAND threads)
+
+sources_in(fuzz_sources fuzz/targets)
+if(PAGEWARDEN_FUZZ)
+  add_executable(fuzz fuzz/main.cc ${fuzz_sources} support/scripted_scan.cc support/values.cc)
+  target_link_libraries(fuzz PRIVATE pagewarden_engine GTest::gmock simdjson::simdjson)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
 # These drive the built program from outside, with several processes and real Redis topologies.
 function(add_black_box_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT PAGEWARDEN=$<TARGET_FILE:pagewarden>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "PAGEWARDEN=$<TARGET_FILE:pagewarden>;PAGEWARDEN_SANITIZED=$<$<BOOL:${PAGEWARDEN_SANITIZE}>:1>")
 endfunction()
 
-foreach(suite Fleet Presets Drafting)
+foreach(suite Fleet Presets Drafting Limits Monitoring Packaging Soak)
   string(TOLOWER ${suite} folder)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(file IN LISTS files)
@@ -41,8 +54,10 @@ add_black_box_test(Chaos.Oracle /usr/bin/python3 -B tests/chaos/test_oracle.py)
 add_black_box_test(Chaos.ShortRun /usr/bin/python3 -B tests/chaos/run.py)
 add_black_box_test(Mcp tests/mcp/dev.sh test)
 
-# These test the libraries and not the service, so they gain nothing from the sanitizers.
+# These test what is around the service, so they gain nothing from the sanitizers.
 if(NOT PAGEWARDEN_SANITIZE)
+  add_black_box_test(Bench bench/dev.sh test)
+  add_black_box_test(Dashboard tests/dashboard/dev.sh test)
   foreach(language cpp go java python typescript)
     add_black_box_test(Clients.${language} client-libs/${language}/dev.sh test)
   endforeach()

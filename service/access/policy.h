@@ -36,6 +36,8 @@ struct Tenant {
 struct JwtIdentity {
   std::string issuer;  // A key of Policy::issuers.
   std::string subject;
+
+  bool operator==(const JwtIdentity&) const = default;
 };
 
 struct Principal {

@@ -25,4 +25,11 @@ std::optional<v1::Stop> Revocation(const scan::Scan& scan, const Principal* owne
   return std::nullopt;
 }
 
+bool Reauthorize(const Caller& caller, scan::Scan& scan) {
+  const int64_t until = caller.AsOwner().authorized_until();
+  const bool matters = scan.background() && scan.owner().authorized_until() != until;
+  scan.mutable_owner()->set_authorized_until(until);
+  return matters;
+}
+
 }  // namespace pagewarden::access

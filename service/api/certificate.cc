@@ -15,7 +15,7 @@ std::string TextOf(const ASN1_STRING* text) {
 
 }  // namespace
 
-void ReadCertificate(string_view pem, engine::Presented& presented) {
+void ReadCertificate(string_view pem, access::Presented& presented) {
   const std::unique_ptr<BIO, decltype(&BIO_free)> input(
       BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
   const std::unique_ptr<X509, decltype(&X509_free)> certificate(

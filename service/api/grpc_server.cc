@@ -219,6 +219,7 @@ class Server : public GrpcServer {
     grpc::ServerBuilder builder;
     // Otherwise a second server would bind a taken port without a word.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.AddChannelArgument(GRPC_ARG_MAX_METADATA_SIZE, 32768);  // Room for the longest JWT.
     if (settings.max_connection_age) {
       builder.AddChannelArgument(
           GRPC_ARG_MAX_CONNECTION_AGE_MS,

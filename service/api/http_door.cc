@@ -50,7 +50,8 @@ Task<io::Answer> ServeMcp(engine::Engine& engine, const http::Request& request, 
   // Each tool authenticates too, but a client must learn of a bad token from the status.
   v1::GetCallerResponse caller;
   const absl::Status known =
-      co_await Invoke(engine, *FindMethod("GetCaller"), peer, v1::GetCallerRequest(), caller);
+      co_await Invoke(engine, *FindMethod("GetCaller"), peer, v1::GetCallerRequest(), caller,
+                      {.counts_success = false});
   if (!known.ok()) co_return io::Answer{ErrorResponse(known)};
   if (request.method != "POST") co_return io::Answer{{405, {{"Allow", "POST"}}}};
   const mcp::Backend backend{
@@ -83,7 +84,7 @@ Task<io::Answer> Serve(engine::Engine& engine, const io::Visit& visit) {
     answer.response.headers = {
         {"Access-Control-Allow-Methods", "GET, POST"},
         {"Access-Control-Allow-Headers",
-         "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name"}};
+         "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name, traceparent"}};
   } else if (auto metrics = ServeMetrics(engine, request)) {
     answer.response = *std::move(metrics);
   } else if (auto file = ServeDashboard(request)) {

@@ -48,7 +48,7 @@ bool IsRefusal(const absl::Status& status) {
          ReasonOf(status) == v1::ERROR_REASON_APPROVAL_REQUIRED;
 }
 
-void AuditRefusal(const Method& method, const Call& call, const Message& request,
+void AuditRefusal(const std::string& method, const Call& call, const Message& request,
                   const absl::Status& status) {
   const auto text_of = [&request](const char* name) {
     const auto* field = request.GetDescriptor()->FindFieldByName(name);
@@ -56,7 +56,7 @@ void AuditRefusal(const Method& method, const Call& call, const Message& request
   };
   const auto ref = scan::Reference::Parse(text_of("ref"));
   const access::Principal* principal = call.caller.principal;
-  io::LogAudit("call refused", {{"method", method.name},
+  io::LogAudit("call refused", {{"method", method},
                                 {"scan_id", ref ? ref->scan_id : text_of("scan_id")},
                                 {"worklist_id", text_of("worklist_id")},
                                 {"principal", principal != nullptr ? principal->name : ""},
@@ -103,7 +103,7 @@ const Method* FindMethod(string_view name) {
 }
 
 Task<absl::Status> Invoke(Engine& engine, const Method& method, const Peer& peer,
-                          const Message& request, Message& response) {
+                          const Message& request, Message& response, Accounting accounting) {
   Call call{.settings = engine.settings,
             .deadline = peer.deadline,
             .hangup = peer.hangup,
@@ -116,8 +116,10 @@ Task<absl::Status> Invoke(Engine& engine, const Method& method, const Peer& peer
     io::LogError("a call failed", {{"method", method.name}, {"error", error.what()}});
     status = Error(v1::ERROR_REASON_UNSPECIFIED, "the service failed; its log has the cause");
   }
-  metrics::CallEnded(method.name, status.code(), absl::Now() - began);
-  if (IsRefusal(status)) AuditRefusal(method, call, request, status);
+  const std::string name = accounting.name != nullptr ? accounting.name : method.name;
+  if (!status.ok() || accounting.counts_success)
+    metrics::CallEnded(name, status.code(), absl::Now() - began);
+  if (IsRefusal(status)) AuditRefusal(name, call, request, status);
   co_return status;
 }
 

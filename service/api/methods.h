@@ -25,7 +25,7 @@ const Method* FindMethod(string_view name);
 
 // What a front door knows of a call.
 struct Peer {
-  engine::Presented presented;
+  access::Presented presented;
   std::string traceparent;  // The header, unchecked.
   absl::Time deadline = absl::InfiniteFuture();
   engine::Hangup hangup = std::make_shared<std::atomic<bool>>(false);
@@ -34,7 +34,13 @@ struct Peer {
 // A field from a newer client asks for something that this release would silently not do.
 absl::Status RefuseUnknownFields(const Message& message, const std::string& path);
 
+// How a call shows in the metrics and the audit log, when it is a step of something else.
+struct Accounting {
+  const char* name = nullptr;  // In place of the method's.
+  bool counts_success = true;
+};
+
 Task<absl::Status> Invoke(engine::Engine& engine, const Method& method, const Peer& peer,
-                          const Message& request, Message& response);
+                          const Message& request, Message& response, Accounting accounting = {});
 
 }  // namespace pagewarden::api

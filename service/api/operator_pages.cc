@@ -1,8 +1,8 @@
 #include "service/api/operator_pages.h"
 
+#include "service/access/identity.h"
 #include "service/api/json_api.h"
 #include "service/base/digest.h"
-#include "service/engine/authenticate.h"
 #include "service/io/embedded.h"
 #include "service/io/metrics.h"
 
@@ -44,7 +44,7 @@ std::optional<http::Response> ServeMetrics(const engine::Engine& engine,
   if (!Gets(request, "/metrics")) return std::nullopt;
   const std::string& wanted = engine.settings->metrics_token_digest;
   const std::string header = request.headers.Get("Authorization").value_or("");
-  if (!wanted.empty() && Digest({engine::BearerToken(header).value_or("")}) != wanted) {
+  if (!wanted.empty() && Digest({access::BearerToken(header).value_or("")}) != wanted) {
     return ErrorResponse(Error(v1::ERROR_REASON_UNAUTHENTICATED,
                                "send the metrics_token as \"Authorization: Bearer ...\""));
   }

@@ -13,7 +13,8 @@ Result<std::optional<v1::WatchScanResponse>> Watch::Next() {
       co_return absl::UnavailableError("the watch was cut short; start it again");
     }
     v1::ReportResponse report;
-    CO_RETURN_IF_ERROR(co_await Invoke(engine_, *FindMethod("Report"), peer_, request, report));
+    CO_RETURN_IF_ERROR(co_await Invoke(engine_, *FindMethod("Report"), peer_, request, report,
+                                       {"WatchScan", /*counts_success=*/last_.empty()}));
     v1::WatchScanResponse response;
     *response.mutable_status() = report.report().status();
     v1::ScanStatus& timeless = *report.mutable_report()->mutable_status();

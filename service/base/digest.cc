@@ -1,6 +1,7 @@
 #include "service/base/digest.h"
 
 #include <sodium.h>
+#include <xxhash.h>
 
 #include "absl/strings/escaping.h"
 
@@ -28,6 +29,11 @@ std::string Digest(std::initializer_list<string_view> parts) {
 
 std::string HexDigest(std::initializer_list<string_view> parts, size_t digits) {
   return absl::BytesToHexString(Digest(parts)).substr(0, digits);
+}
+
+std::string BulkDigest(string_view key, string_view text) {
+  const XXH128_hash_t sum = XXH3_128bits(text.data(), text.size());
+  return HexDigest({key, "bulk", StrCat(sum.high64, ":", sum.low64)});
 }
 
 Mark MarkOf(string_view key, char kind, string_view text) {

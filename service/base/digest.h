@@ -1,4 +1,4 @@
-// Cryptographic digests. All are pure functions of their arguments.
+// Digests. All are pure functions of their arguments.
 #pragma once
 
 #include <array>
@@ -15,6 +15,10 @@ std::string Digest(std::initializer_list<string_view> parts);
 
 // Digest in hex, cut to `digits`.
 std::string HexDigest(std::initializer_list<string_view> parts, size_t digits = 32);
+
+// A keyed digest of a checksum, in hex: far faster than Digest on long text, and it reveals as
+// little. But whoever writes the text could make two collide, so no rule may rest on it.
+std::string BulkDigest(string_view key, string_view text);
 
 // Stands for a value in a set. At 128 bits, a scan never meets a collision.
 using Mark = std::array<char, 16>;

@@ -28,6 +28,9 @@ std::string FormatPointer(const Path& path);
 // A JSON string literal for UTF-8 `text`.
 std::string Quote(string_view text);
 
+// Valid JSON `text` without its white space.
+std::string Minify(string_view text);
+
 bool IsNumber(string_view text);
 
 // Nodes lie in document order, each followed by its descendants.
@@ -89,7 +92,8 @@ class Value {
 
 class Document {
  public:
-  // Checks all of `text`, less a leading byte order mark. The error never quotes the text.
+  // Checks all of `text`, less a leading byte order mark. The error never quotes the text, and is
+  // kOutOfRange if it has too many values to hold.
   static absl::StatusOr<Document> Parse(string_view text);
 
   Document() = default;

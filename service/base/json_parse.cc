@@ -1,8 +1,7 @@
 // Builds a Document with simdjson. Its DOM refuses integers past 64 bits and forgets where values
 // lie, and its on-demand parser checks only what it visits; so this visits everything.
+#include <re2/re2.h>
 #include <simdjson.h>
-
-#include <cstring>
 
 #include "service/base/json.h"
 
@@ -10,6 +9,10 @@ namespace pagewarden::json {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
+
+// A node takes 48 bytes, so a page of "0,0,0" would take 24 times its size.
+constexpr size_t kFreeValues = 1'000'000;
+constexpr size_t kBytesPerValue = 8;
 
 bool IsSpace(char letter) {
   return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t';
@@ -20,18 +23,31 @@ string_view Trimmed(std::string_view token) {
   return {token.data(), token.size()};
 }
 
+// JSON allows half a surrogate pair, which a cut emoji leaves, and simdjson does not. UTF-8 has no
+// form for it, so its escape stays as text.
+std::string DecodeWithLoneSurrogates(string_view literal) {
+  static const RE2 kEscape(
+      R"((\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..))|(\\)(u(?i:d[89a-f][0-9a-f]{2})))");
+  std::string mended(literal);
+  RE2::GlobalReplace(&mended, kEscape, R"(\1\2\2\3)");
+  simdjson::dom::parser parser;
+  return std::string(std::string_view(parser.parse(mended)));
+}
+
 }  // namespace
 
 // Throws simdjson_error.
 class Document::Builder {
  public:
-  explicit Builder(Parts& parts) : parts_(parts) {}
+  explicit Builder(Parts& parts)
+      : parts_(parts), max_nodes_(std::max(kFreeValues, parts.text.size() / kBytesPerValue)) {}
 
   // `Source` is a value or, for a scalar at the root, the document.
   template <typename Source>
   void Add(Source& source, string_view key, int depth) {
     if (depth > kMaxDepth) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
     const size_t index = parts_.nodes.size();
+    if (index == max_nodes_) throw simdjson::simdjson_error(simdjson::CAPACITY);
     const string_view token = Trimmed(std::string_view(source.raw_json_token()));
     parts_.nodes.push_back({.raw = token, .key = key});
     const char lead = token.empty() ? '\0' : token[0];
@@ -63,12 +79,15 @@ class Document::Builder {
 
  private:
   template <typename Source>
-  void ReadScalar(Source& source, Node& node) {
+  [[gnu::always_inline]] void ReadScalar(Source& source, Node& node) {
     end_ = node.raw.data() + node.raw.size();
-    if (absl::StartsWith(node.raw, "\"")) {
+    if (!node.raw.empty() && node.raw[0] == '"') {
       node.type = Type::kString;
-      if (std::memchr(node.raw.data(), '\\', node.raw.size()) != nullptr) {
-        node.unescaped = &parts_.unescaped.emplace_back(std::string_view(source.get_string()));
+      if (HasEscape(node.raw)) {
+        std::string_view text;
+        node.unescaped = source.get_string().get(text) == simdjson::SUCCESS
+                             ? &parts_.unescaped.emplace_back(text)
+                             : &parts_.unescaped.emplace_back(DecodeWithLoneSurrogates(node.raw));
       } else {
         source.get_raw_json_string().value();
       }
@@ -83,17 +102,37 @@ class Document::Builder {
     }
   }
 
-  string_view KeyOf(ondemand::field& field) {
+  // Strings come in order and few have escapes, so one search serves many.
+  bool HasEscape(string_view literal) {
+    const auto start = static_cast<size_t>(literal.data() - parts_.text.data());
+    if (next_escape_ < start) next_escape_ = parts_.text.find('\\', start);
+    return next_escape_ < start + literal.size();
+  }
+
+  [[gnu::always_inline]] string_view KeyOf(ondemand::field& field) {
     const char* const start = field.key().raw();
-    const char* stop = start;
-    while (*stop != '"' && *stop != '\\') ++stop;
-    if (*stop == '"') return {start, static_cast<size_t>(stop - start)};
+    // Only a colon and spaces lie between the key's closing quote and the value.
+    const char* stop = field.value().raw_json_token().data() - 1;
+    while (*stop != '"') --stop;
+    const string_view key(start, stop - start);
+    if (!HasEscape(key)) return key;
     return parts_.unescaped.emplace_back(std::string_view(field.unescaped_key()));
   }
 
   Parts& parts_;
+  size_t max_nodes_;
+  size_t next_escape_ = 0;
   const char* end_ = nullptr;  // Just past the last byte that was accounted for.
 };
+
+std::string Minify(string_view text) {
+  std::string compact(text.size() + simdjson::SIMDJSON_PADDING, '\0');
+  size_t size = 0;
+  if (const auto error = simdjson::minify(text.data(), text.size(), compact.data(), size))
+    throw simdjson::simdjson_error(error);
+  compact.resize(size);
+  return compact;
+}
 
 absl::StatusOr<Document> Document::Parse(string_view text) {
   thread_local ondemand::parser parser;
@@ -101,7 +140,7 @@ absl::StatusOr<Document> Document::Parse(string_view text) {
   if (absl::StartsWith(text, "\xEF\xBB\xBF")) text.remove_prefix(3);
   parts->text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
   parts->text.assign(text.data(), text.size());
-  parts->nodes.reserve(parts->text.size() / 20 + 1);
+  parts->nodes.reserve(parts->text.size() / 16 + 1);
   try {
     ondemand::document source =
         parser.iterate(parts->text.data(), parts->text.size(), parts->text.capacity());
@@ -109,6 +148,10 @@ absl::StatusOr<Document> Document::Parse(string_view text) {
     builder.Add(source, {}, 1);
     builder.RefuseTrailingText();
   } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::CAPACITY) {
+      return absl::OutOfRangeError(
+          "It is past the limit of a million values, or of one for every 8 bytes if that is more.");
+    }
     if (error.error() != simdjson::DEPTH_ERROR) return absl::InvalidArgumentError(error.what());
     return absl::InvalidArgumentError(StrCat("It is nested more than ", kMaxDepth, " deep."));
   }

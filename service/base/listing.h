@@ -7,6 +7,9 @@
 
 namespace pagewarden {
 
+// A page ends once it is past this, so that it fits gRPC's default of 4 MB.
+inline constexpr size_t kMaxListingBytes = 3'000'000;
+
 // 100 if unset, and at most 1,000.
 absl::StatusOr<int> ListingSize(int page_size);
 

@@ -6,6 +6,7 @@
 #include "service/cli/output.h"
 #include "service/cli/requests.h"
 #include "service/cli/sample_api.h"
+#include "service/cli/session.h"
 #include "service/io/log.h"
 
 namespace pagewarden::cli {
@@ -91,10 +92,7 @@ class Tour {
                                 return absl::OkStatus();
                               })
                         .status());
-    v1::ReportRequest ask;
-    ask.set_scan_id(scan_id);
-    ASSIGN_OR_RETURN(const v1::ReportResponse response, client_.Report(ask));
-    return response.report();
+    return ReportOf(client_, scan_id);
   }
 
   client::Client client_;

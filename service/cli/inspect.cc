@@ -73,6 +73,14 @@ std::string Describe(const v1::ScanSummary& scan) {
                          Counted(status.progress().records_inspected(), "record"), state);
 }
 
+template <typename Entries>
+absl::Status PrintEach(const Entries& entries, const Arguments& arguments) {
+  std::string text;
+  for (const auto& entry : entries)
+    text += arguments.json ? ProtoJson(entry, true) : Describe(entry);
+  return Print(text);
+}
+
 absl::StatusOr<ExitCode> PrintById(const client::Client& client, const Arguments& arguments) {
   ExitCode code = kDone;
   std::vector<std::string> left = arguments.record_ids;
@@ -98,11 +106,8 @@ absl::StatusOr<ExitCode> PrintById(const client::Client& client, const Arguments
 absl::StatusOr<ExitCode> Report(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Session session,
                    Session::Open(arguments.target, Session::Needs::kStoredScans));
-  v1::ReportRequest request;
-  request.set_scan_id(arguments.id);
-  ASSIGN_OR_RETURN(const v1::ReportResponse response, session.client.Report(request));
-  RETURN_IF_ERROR(
-      Print(arguments.json ? ProtoJson(response.report(), false) : response.report().text()));
+  ASSIGN_OR_RETURN(const v1::ScanReport report, ReportOf(session.client, arguments.id));
+  RETURN_IF_ERROR(Print(arguments.json ? ProtoJson(report, false) : report.text()));
   return kDone;
 }
 
@@ -132,8 +137,7 @@ absl::StatusOr<ExitCode> List(const Arguments& arguments) {
   do {
     request.set_page_size(list.limit == 0 ? 1000 : list.limit - listed);
     ASSIGN_OR_RETURN(const v1::ListScansResponse page, session.client.ListScans(request));
-    for (const v1::ScanSummary& scan : page.scans())
-      RETURN_IF_ERROR(Print(arguments.json ? ProtoJson(scan, true) : Describe(scan)));
+    RETURN_IF_ERROR(PrintEach(page.scans(), arguments));
     listed += page.scans_size();
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty() && (list.limit == 0 || listed < list.limit));
@@ -145,14 +149,9 @@ absl::StatusOr<ExitCode> List(const Arguments& arguments) {
 absl::StatusOr<ExitCode> Sources(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Session session,
                    Session::Open(arguments.target, Session::Needs::kSources));
-  v1::ListSourcesRequest request;
-  do {
-    ASSIGN_OR_RETURN(const v1::ListSourcesResponse page, session.client.ListSources(request));
-    for (const v1::SourceInfo& source : page.sources()) {
-      RETURN_IF_ERROR(Print(arguments.json ? ProtoJson(source, true) : Describe(source)));
-    }
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  RETURN_IF_ERROR(
+      ForEachPage(session.client, &client::Client::ListSources, {},
+                  [&](const auto& page) { return PrintEach(page.sources(), arguments); }));
   return kDone;
 }
 
@@ -162,13 +161,9 @@ absl::StatusOr<ExitCode> Journal(const Arguments& arguments) {
   v1::ReadJournalRequest request;
   request.set_scan_id(arguments.id);
   request.set_page_size(1000);
-  do {
-    ASSIGN_OR_RETURN(const v1::ReadJournalResponse page, session.client.ReadJournal(request));
-    for (const v1::JournalEntry& entry : page.entries()) {
-      RETURN_IF_ERROR(Print(arguments.json ? ProtoJson(entry, true) : Describe(entry)));
-    }
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  RETURN_IF_ERROR(
+      ForEachPage(session.client, &client::Client::ReadJournal, request,
+                  [&](const auto& page) { return PrintEach(page.entries(), arguments); }));
   return kDone;
 }
 
@@ -176,14 +171,12 @@ absl::StatusOr<ExitCode> Records(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Session session,
                    Session::Open(arguments.target, Session::Needs::kStoredScans));
   if (!arguments.record_ids.empty()) return PrintById(session.client, arguments);
-  v1::ReportRequest ask;
-  ask.set_scan_id(arguments.id);
-  ASSIGN_OR_RETURN(const v1::ReportResponse report, session.client.Report(ask));
-  if (report.report().first_ref().empty()) {
+  ASSIGN_OR_RETURN(const v1::ScanReport report, ReportOf(session.client, arguments.id));
+  if (report.first_ref().empty()) {
     return absl::PermissionDeniedError("only the agent that started the scan may read its records");
   }
   v1::NextPageRequest request;
-  request.set_ref(report.report().first_ref());
+  request.set_ref(report.first_ref());
   ASSIGN_OR_RETURN(const v1::ScanStatus status,
                    session.client.Read(request, [](v1::NextPageResponse& page) {
                      return PrintRecords(page.records());

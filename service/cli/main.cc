@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "absl/synchronization/mutex.h"
 #include "service/base/text.h"
 #include "service/cli/arguments.h"
 
@@ -30,6 +31,8 @@ ExitCode Main(int argc, char** argv) {
   if (const auto* code = std::get_if<ExitCode>(&parsed)) return *code;
 
   if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) return kFailed;
+  // Debian's abseil checks every lock of gRPC's for deadlocks, with a stack trace.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::signal(SIGPIPE, SIG_IGN);
   RaiseDescriptorLimit();
   const absl::StatusOr<ExitCode> code = (*std::get_if<Command>(&parsed))(arguments);

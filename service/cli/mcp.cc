@@ -14,7 +14,6 @@ namespace {
 using api::Message;
 using client::Client;
 
-constexpr size_t kMaxLineBytes = 4'000'000;
 constexpr size_t kMaxCallsAtOnce = 32;
 // At the end of input, calls get this long before they answer with what they have.
 constexpr std::chrono::seconds kLastGrace{2};
@@ -70,12 +69,12 @@ class StdioServer {
     std::future<void> done;  // Last, so that it is waited for before the rest goes.
   };
 
-  // A line past the limit is cut short, and so answered as not JSON.
+  // A line past the limit is cut just after it.
   static bool ReadLine(std::string& line) {
     line.clear();
     for (int letter = 0; (letter = std::getchar()) != '\n';) {
       if (letter == EOF) return !line.empty();
-      if (line.size() < kMaxLineBytes) line += static_cast<char>(letter);
+      if (line.size() <= api::mcp::kMaxMessageBytes) line += static_cast<char>(letter);
     }
     return true;
   }

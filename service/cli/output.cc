@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "absl/strings/str_format.h"
-#include "service/base/json_draft.h"
+#include "service/base/json.h"
 #include "service/base/times.h"
 
 namespace pagewarden::cli {
@@ -34,10 +34,8 @@ absl::Status PrintRecords(const google::protobuf::RepeatedPtrField<v1::ScanRecor
   for (const v1::ScanRecord& record : records) {
     std::string rewritten;
     string_view line = record.json();
-    if (absl::StrContains(line, '\n') || absl::StrContains(line, '\r')) {
-      ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(line));
-      line = rewritten = json::Draft(document.root()).Text();
-    }
+    if (absl::StrContains(line, '\n') || absl::StrContains(line, '\r'))
+      line = rewritten = json::Minify(line);
     // JSON lets some control characters stand unescaped in a string.
     if (to_terminal) line = rewritten = Printable(line, std::string::npos);
     StrAppend(&lines, line, "\n");

@@ -25,7 +25,6 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ~ProgressBar() { Wipe(); }
 
-  bool visible() const { return visible_; }
   void Draw(const v1::Progress& progress) const;
   void Wipe() const;
 

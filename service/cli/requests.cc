@@ -4,7 +4,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "service/base/proto_json.h"
 #include "service/base/times.h"
 #include "service/base/units.h"

@@ -11,13 +11,6 @@
 namespace pagewarden::cli {
 namespace {
 
-absl::StatusOr<v1::ScanReport> ReportOf(const client::Client& client, const std::string& scan_id) {
-  v1::ReportRequest request;
-  request.set_scan_id(scan_id);
-  ASSIGN_OR_RETURN(v1::ReportResponse response, client.Report(request));
-  return std::move(*response.mutable_report());
-}
-
 // Opened first, so that a wrong path costs no request and no earlier report stands for this scan.
 absl::StatusOr<std::ofstream> OpenReportFile(const std::string& path) {
   std::ofstream file;

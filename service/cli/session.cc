@@ -21,10 +21,6 @@ absl::StatusOr<Session> Dial(const std::string& address, const Target& target) {
   } else if (!FromEnvironment("PAGEWARDEN_TOKEN", "").empty()) {
     ASSIGN_OR_RETURN(options.token, io::ReadSecret({Kind::kEnv, "PAGEWARDEN_TOKEN"}));
   }
-  // gRPC aborts on a header that is not printable ASCII.
-  if (!std::ranges::all_of(options.token, absl::ascii_isprint)) {
-    return absl::InvalidArgumentError("the token must be printable ASCII");
-  }
   for (const auto& [file, pem] :
        {std::pair(target.ca_file, &options.ca_pem), std::pair(target.cert_file, &options.cert_pem),
         std::pair(target.key_file, &options.key_pem)}) {
@@ -52,6 +48,13 @@ absl::StatusOr<Session> Session::Open(const Target& target, Needs needs) {
                    api::Service::Start(std::move(settings), api::Service::Role::kEmbedded));
   client::Client client(service->grpc().Channel(), {.patience = absl::Seconds(3)});
   return Session{std::move(service), std::move(client), ephemeral};
+}
+
+absl::StatusOr<v1::ScanReport> ReportOf(const client::Client& client, const std::string& scan_id) {
+  v1::ReportRequest request;
+  request.set_scan_id(scan_id);
+  ASSIGN_OR_RETURN(v1::ReportResponse response, client.Report(request));
+  return std::move(*response.mutable_report());
 }
 
 }  // namespace pagewarden::cli

@@ -26,4 +26,19 @@ struct Session {
   bool ephemeral = false;
 };
 
+absl::StatusOr<v1::ScanReport> ReportOf(const client::Client& client, const std::string& scan_id);
+
+// Calls `on_page` with each page of a listing, until it fails.
+template <typename Request, typename Response, typename OnPage>
+absl::Status ForEachPage(const client::Client& client,
+                         absl::StatusOr<Response> (client::Client::*rpc)(const Request&) const,
+                         Request request, const OnPage& on_page) {
+  do {
+    ASSIGN_OR_RETURN(const Response page, (client.*rpc)(request));
+    RETURN_IF_ERROR(on_page(page));
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return absl::OkStatus();
+}
+
 }  // namespace pagewarden::cli

@@ -57,11 +57,12 @@ absl::StatusOr<ExitCode> ListItems(const Arguments& arguments) {
   request.set_worklist_id(arguments.id);
   request.set_state(static_cast<v1::ItemState>(state));
   request.set_page_size(1000);
-  do {
-    ASSIGN_OR_RETURN(const v1::ListItemsResponse page, session.client.ListItems(request));
-    for (const v1::Item& item : page.items()) RETURN_IF_ERROR(Print(ProtoJson(item, true)));
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  RETURN_IF_ERROR(
+      ForEachPage(session.client, &client::Client::ListItems, request, [](const auto& page) {
+        std::string lines;
+        for (const v1::Item& item : page.items()) lines += ProtoJson(item, true);
+        return Print(lines);
+      }));
   return kDone;
 }
 

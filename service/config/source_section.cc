@@ -116,7 +116,9 @@ void ReadRecords(const Section& section, Source& source) {
   if (const Node* format = section.Find("format")) {
     std::vector<std::string> names;
     for (const formats::Format& known : formats::All()) names.emplace_back(known.name);
-    source.decoder = formats::All()[format->OneOf(names)].decoder;
+    const formats::Format& chosen = formats::All()[format->OneOf(names)];
+    source.decoder = chosen.decoder;
+    source.shows_truncation = chosen.shows_truncation;
   }
   source.records = ReadPointer(section["records"]);
   if (const Node* each = section.Find("each")) source.each = ReadPointer(*each);

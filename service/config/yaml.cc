@@ -1,4 +1,5 @@
 // Node::Parse, and the only use of yaml-cpp.
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include <set>
@@ -11,6 +12,8 @@ namespace {
 // Aliases can make a small file stand for an endless tree.
 constexpr int kMaxDepth = 64;
 constexpr size_t kMaxExpandedBytes = 200'000'000;
+// yaml-cpp takes some 500 bytes for each value, before any can be counted.
+constexpr int kMaxSeparators = 1'000'000;
 
 // The parser's own words seldom point at a character that cannot be seen.
 string_view InvisibleCause(const std::string& yaml) {
@@ -61,6 +64,8 @@ void Fill(const YAML::Node& yaml, int depth, size_t& bytes, Node& node) {
 
 Node Node::Parse(const std::string& yaml, const std::string& file) {
   Node root{.file = file};
+  if (std::ranges::count(yaml, ',') + std::ranges::count(yaml, '\n') > kMaxSeparators)
+    root.Fail("the file is past the limit of a million lines and commas");
   try {
     size_t bytes = 0;
     for (const YAML::Node& document : YAML::LoadAll(yaml)) {
@@ -69,6 +74,9 @@ Node Node::Parse(const std::string& yaml, const std::string& file) {
       if (root.kind != Kind::kNull) root.Fail("a second YAML document starts here; keep to one");
       Fill(document, 1, bytes, root);
     }
+  } catch (const YAML::DeepRecursion& error) {
+    root.line = error.mark.line + 1;
+    root.Fail(StrCat("this is nested past the limit of ", kMaxDepth, " levels"));
   } catch (const YAML::Exception& error) {
     root.line = error.mark.line + 1;
     root.Fail(StrCat("this is not valid YAML: ", Printable(error.msg), InvisibleCause(yaml)));

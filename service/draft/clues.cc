@@ -4,7 +4,6 @@
 #include <set>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
 #include "service/draft/conventions.h"
 #include "service/draft/draft.h"
 #include "service/source/link_header.h"

@@ -75,7 +75,10 @@ class Prober {
       if (reply.is_success()) return reply;
       const auto location = reply.headers().Get("Location");
       const auto target = location ? Url::Parse(*location, url_.Text()) : std::nullopt;
-      if (reply.status() / 100 != 3 || !target || redirects == kMaxRedirects) {
+      if (redirects == kMaxRedirects && reply.status() / 100 == 3)
+        return absl::UnavailableError(
+            StrCat("the URL still redirects after ", kMaxRedirects, " redirects"));
+      if (reply.status() / 100 != 3 || !target) {
         const bool may_lack_credential = reply.status() == 401 || reply.status() == 403 ||
                                          (reply.status() == 404 && !access_.has_auth());
         return absl::UnavailableError(

@@ -10,6 +10,7 @@
 #include "service/engine/issuer_keys.h"
 #include "service/engine/runners.h"
 #include "service/engine/turnstile.h"
+#include "service/io/pacer.h"
 #include "service/store/accounts.h"
 #include "service/store/roster.h"
 #include "service/store/scan_index.h"
@@ -59,6 +60,7 @@ struct Engine {
   Credentials credentials{redis, http};
   IssuerKeys issuer_keys{http};
   Turnstile turnstile{redis};
+  io::Pacer background_pages{loop};
   Runners runners{*this};
   // Claims on one worklist take turns here, and race only with other replicas'. By hash of its id.
   std::array<io::Mutex, 64> claiming;

@@ -1,7 +1,7 @@
 #include "service/engine/runner.h"
 
 #include "service/access/revocation.h"
-#include "service/engine/scan_access.h"
+#include "service/engine/enrolment.h"
 #include "service/io/log.h"
 #include "service/io/metrics.h"
 #include "service/io/system.h"
@@ -75,8 +75,12 @@ Task<> Runner::KeepLease(std::shared_ptr<Runner> /*self*/, uint64_t drive) {
   const auto is_current = [&] { return busy_ && drives_ == drive; };
   while (is_current()) {
     const absl::Duration lease = engine_.settings->lease;
-    co_await beat_.Wait(lease / 3);
+    const uint64_t beats = beat_.count();
+    co_await beat_.Wait(holding_ ? extended_at_ + lease / 3 - absl::Now() : lease / 3);
     if (!is_current() || !holding_) continue;
+    // Each commit extends the lease too, and would have found out about a change.
+    if (beat_.count() == beats && absl::Now() < extended_at_ + lease / 3) continue;
+    extended_at_ = absl::Now();
     const std::string expected = version_;
     const auto version = co_await engine_.scans.Renew(scan_id_, {holder_, lease});
     if (!version.ok() || *version == expected || version_ != expected) continue;
@@ -92,6 +96,7 @@ Task<> Runner::KeepLease(std::shared_ptr<Runner> /*self*/, uint64_t drive) {
 Result<Runner::Spell> Runner::Hold() {
   kicked_ = false;
   overtaken_ = false;
+  extended_at_ = absl::Now();
   CO_ASSIGN_OR_RETURN(auto stored,
                       co_await engine_.scans.Acquire(scan_id_, {holder_, engine_.settings->lease}));
   holding_ = stored.has_value();
@@ -196,12 +201,15 @@ Result<bool> Runner::Request(const Errand& errand, const upstream::Credential& c
       co_await Dispatch(engine_, errand, std::move(transfer), credential, &abort_);
   outcomes_[attempt] = abort_.requested && !outcome.reply ? scan::Outcome{.bytes = outcome.bytes}
                                                           : std::move(outcome);
+  if (state_.scan.background()) co_await engine_.background_pages.Pass();
   co_return true;
 }
 
 Task<> Runner::SettleInFlight(const Errand& errand) {
   // An attempt that this runner knows nothing of was another replica's, and comes out as lost.
-  const auto throttle = scan::Settle(NewTurn(), outcomes_[state_.scan.attempt().in_flight()]);
+  scan::Outcome& outcome = outcomes_[state_.scan.attempt().in_flight()];
+  const auto throttle = scan::Settle(NewTurn(), outcome);
+  if (outcome.reply) outcome.reply->Shrink();
   if (throttle) co_await ShareThrottle(engine_, errand, *throttle);
 }
 
@@ -215,6 +223,7 @@ Result<bool> Runner::Commit(bool keep_lease) {
   *state_.scan.mutable_sealed() =
       store::Seal(settings->keys, state_.secrets, store::SealingContext(state_.scan));
   const scan::Writes writes = std::exchange(writes_, {});
+  extended_at_ = absl::Now();
   holding_ = keep_lease;  // So that no renewal follows a release.
   const auto committed = co_await engine_.scans.Commit(
       state_.scan, version_, writes, {holder_, keep_lease ? settings->lease : absl::ZeroDuration()},
@@ -229,7 +238,7 @@ Result<bool> Runner::Commit(bool keep_lease) {
   std::erase_if(outcomes_, [this](const auto& entry) {
     return entry.first != state_.scan.attempt().in_flight();
   });
-  if (!writes.chunks.empty() || finished()) changed_.Notify();
+  if (finished() || (!writes.chunks.empty() && MeetsADemand())) changed_.Notify();
   co_return true;
 }
 
@@ -242,9 +251,7 @@ Task<> Runner::Retire() {
                                {"pages", StrCat(scan.progress().pages())},
                                {"records", StrCat(scan.progress().records_inspected())}});
   memory_ = {};
-  co_await CloseAccount(engine_, scan);
-  if (scan.background())
-    std::ignore = co_await engine_.roster.Strike(store::Roster::Entry::Of(scan));
+  co_await Withdraw(engine_, scan);
 }
 
 // Decides afresh whether the scan may go on, and stops it if not. Empty if it has stopped.
@@ -270,6 +277,14 @@ std::shared_ptr<Demand> Runner::FirstDemand() {
     if (demand && !*demand->hangup && demand->target > state_.scan.log().records()) return demand;
   }
   return nullptr;
+}
+
+bool Runner::MeetsADemand() const {
+  const stored::v1::Log& log = state_.scan.log();
+  return std::ranges::any_of(demands_, [&log](const auto& weak) {
+    const auto demand = weak.lock();
+    return demand && (log.records() >= demand->target || log.bytes() >= demand->target_bytes);
+  });
 }
 
 bool Runner::IsWanted() {

@@ -12,9 +12,10 @@
 
 namespace pagewarden::engine {
 
-// A call that waits for the log to reach `target` records.
+// A call that waits for the log to reach `target` records, or `target_bytes`.
 struct Demand {
   int target = 0;
+  int64_t target_bytes = 0;
   Hangup hangup;
   std::string traceparent;
   absl::Status failure;  // Set by the runner.
@@ -36,7 +37,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
   // The scan was changed from outside; finds out at once whether that ends its work.
   void Recheck() { beat_.Notify(); }
 
-  // Notified after each commit that a caller could be waiting for.
+  // Notified after each commit that meets a demand or stops the scan.
   io::Signal& changed() { return changed_; }
 
   bool busy() const { return busy_; }
@@ -60,6 +61,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
   std::optional<Errand> Authorize();
   // The first call that waits for more than the log holds; null if there is none.
   std::shared_ptr<Demand> FirstDemand();
+  bool MeetsADemand() const;
   bool IsWanted();
   std::string Traceparent();
   void Halt(v1::Stop stop);
@@ -89,6 +91,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
   bool holding_ = false;
   bool kicked_ = false;
   bool overtaken_ = false;
+  absl::Time extended_at_;  // When the lease was last asked for.
   absl::Time last_busy_ = absl::Now();
 };
 

@@ -37,7 +37,7 @@ Task<> Runners::Tend(bool adopts) {
     for (const store::Roster::Entry& entry : due.value_or(std::vector<store::Roster::Entry>())) {
       engine_.loop.Spawn(Adopt(entry));
     }
-    if (adopts && due.ok()) co_await RefreshIndex(engine_);
+    if (adopts) co_await RefreshIndex(engine_);
     co_await drain_began_.Wait(0, kTendInterval);
   }
 }

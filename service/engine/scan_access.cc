@@ -1,7 +1,6 @@
 #include "service/engine/scan_access.h"
 
 #include "service/engine/runner.h"
-#include "service/io/metrics.h"
 #include "service/io/system.h"
 
 namespace pagewarden::engine {
@@ -31,9 +30,9 @@ absl::Status CheckStillAllowed(const Engine& engine, const stored::v1::Owner& ow
                                                       query.source(), " with these parameters"));
 }
 
-bool SeesContents(const Engine& engine, const Call& call, const scan::Scan& scan) {
-  return call.caller.Owns(scan.owner()) &&
-         CheckStillAllowed(engine, scan.owner(), scan.query()).ok();
+bool SeesContents(const Engine& engine, const Call& call, const stored::v1::Owner& owner,
+                  const v1::Query& query) {
+  return call.caller.Owns(owner) && CheckStillAllowed(engine, owner, query).ok();
 }
 
 Result<store::StoredScan> Amend(Engine& engine, const Call& call, const std::string& scan_id,
@@ -54,25 +53,6 @@ Result<store::StoredScan> Amend(Engine& engine, const Call& call, const std::str
     co_await io::Sleep(absl::Microseconds(4) * static_cast<uint8_t>(io::RandomBytes(1)[0]));
   }
   co_return Error(v1::ERROR_REASON_STORE_UNAVAILABLE, "the scan kept changing; repeat the call");
-}
-
-Task<absl::Status> OpenAccount(Engine& engine, const Call& call, const scan::Scan& scan) {
-  CO_ASSIGN_OR_RETURN(const auto refusal, co_await engine.accounts.Book(
-                                              store::Accounts::Event::kOpen, call.settings->policy,
-                                              call.principal(), &scan, call.settings->retention));
-  if (!refusal) co_return absl::OkStatus();
-  co_return WithRetryDelay(Error(v1::ERROR_REASON_QUOTA_EXCEEDED, refusal->detail),
-                           refusal->retry_after);
-}
-
-Task<> CloseAccount(Engine& engine, const scan::Scan& scan) {
-  metrics::ScanStopped(scan.query().source(), scan.stop().reason());
-  std::ignore = co_await engine.index.Put(scan);
-  const auto settings = engine.settings;
-  const auto owner = settings->policy.principals.find(scan.owner().principal());
-  if (owner == settings->policy.principals.end()) co_return;
-  std::ignore = co_await engine.accounts.Book(store::Accounts::Event::kClose, settings->policy,
-                                              owner->second, &scan, settings->retention);
 }
 
 }  // namespace pagewarden::engine

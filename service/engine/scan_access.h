@@ -16,8 +16,9 @@ Result<store::StoredScan> LoadFor(Engine& engine, const Call& call, const std::s
 absl::Status CheckStillAllowed(const Engine& engine, const stored::v1::Owner& owner,
                                const v1::Query& query);
 
-// Whether the caller may see what comes from the scan's records.
-bool SeesContents(const Engine& engine, const Call& call, const scan::Scan& scan);
+// Whether the caller may see what comes from the records of a scan or a worklist.
+bool SeesContents(const Engine& engine, const Call& call, const stored::v1::Owner& owner,
+                  const v1::Query& query);
 
 // Returns whether it changed the scan.
 using Amendment = std::function<Result<bool>(scan::Scan&, scan::Writes&)>;
@@ -25,10 +26,5 @@ using Amendment = std::function<Result<bool>(scan::Scan&, scan::Writes&)>;
 // Changes a scan without its lease, trying again if another commit comes first.
 Result<store::StoredScan> Amend(Engine& engine, const Call& call, const std::string& scan_id,
                                 access::Deed deed, const Amendment& amendment);
-
-// Counts the scan as open, or refuses with QUOTA_EXCEEDED.
-Task<absl::Status> OpenAccount(Engine& engine, const Call& call, const scan::Scan& scan);
-// Frees its place, and counts and lists it as stopped. Whatever fails here is made good later.
-Task<> CloseAccount(Engine& engine, const scan::Scan& scan);
 
 }  // namespace pagewarden::engine

@@ -1,5 +1,7 @@
 // Starting, resuming and cancelling scans.
+#include "service/access/revocation.h"
 #include "service/base/trace.h"
+#include "service/engine/enrolment.h"
 #include "service/engine/operations.h"
 #include "service/engine/runner.h"
 #include "service/engine/scan_access.h"
@@ -46,15 +48,6 @@ Result<v1::StartScanResponse> EarlierHandle(Engine& engine, const scan::Scan& wa
   if (earlier.scan.query_digest() == wanted.query_digest()) co_return HandleOf(earlier.scan);
   co_return Error(v1::ERROR_REASON_CURSOR_QUERY_MISMATCH,
                   "this request_id was used with another query");
-}
-
-// Before the scan is stored as open, so that a crash between the two cannot orphan it.
-Task<absl::Status> Enrol(Engine& engine, const Call& call, const scan::Scan& scan) {
-  CO_RETURN_IF_ERROR(co_await OpenAccount(engine, call, scan));
-  CO_RETURN_IF_ERROR(co_await engine.index.Put(scan));
-  if (!scan.background()) co_return absl::OkStatus();
-  // Not due until the write that follows has surely been made or has failed.
-  co_return co_await engine.roster.Put(store::Roster::Entry::Of(scan), call.settings->lease);
 }
 
 void Audit(string_view event, const Call& call, const scan::Scan& scan) {
@@ -109,10 +102,7 @@ Result<v1::ResumeScanResponse> ResumeScan(Engine& engine, const Call& call,
         resumed,
         scan::Resume(scan, request, call.settings->BudgetPolicyFor(call.principal(), *source),
                      source->cost_per_request, absl::Now(), writes));
-    // Also on an open scan, so that a caller with a fresh token can keep it running.
-    const int64_t until = call.caller.AsOwner().authorized_until();
-    const bool reauthorized = scan.background() && scan.owner().authorized_until() != until;
-    scan.mutable_owner()->set_authorized_until(until);
+    const bool reauthorized = access::Reauthorize(call.caller, scan);
     if (!call.traceparent.empty()) scan.set_traceparent(call.traceparent);
     if (resumed) CO_RETURN_IF_ERROR(co_await Enrol(engine, call, scan));
     co_return resumed || reauthorized;
@@ -136,7 +126,7 @@ Result<v1::CancelScanResponse> CancelScan(Engine& engine, const Call& call,
                                                         access::Deed::kCancel, cancel));
   if (cancelled) {
     Audit("scan cancelled", call, stored.scan);
-    co_await CloseAccount(engine, stored.scan);
+    co_await Withdraw(engine, stored.scan);
   }
   v1::CancelScanResponse response;
   *response.mutable_status() = scan::StatusOf(stored.scan, stored.delivered, absl::Now());

@@ -3,13 +3,12 @@
 #include "service/base/listing.h"
 #include "service/engine/operations.h"
 #include "service/scan/lifecycle.h"
-#include "service/scan/report.h"
+#include "service/scan/listing.h"
 
 namespace pagewarden::engine {
 namespace {
 
 constexpr int kRefreshesPerRound = 200;
-constexpr size_t kMaxListingBytes = 3'000'000;
 
 // As a report would show it. Empty if it is gone or cannot be read.
 Result<std::optional<store::StoredScan>> LoadIfThere(Engine& engine, const std::string& scan_id) {
@@ -19,27 +18,6 @@ Result<std::optional<store::StoredScan>> LoadIfThere(Engine& engine, const std::
   scan::Writes unwritten;
   scan::Expire(stored->scan, absl::Now(), unwritten);
   co_return std::optional(*std::move(stored));
-}
-
-v1::ScanSummary SummaryOf(const store::StoredScan& stored) {
-  const scan::Scan& scan = stored.scan;
-  v1::ScanSummary summary;
-  summary.set_scan_id(scan.id());
-  summary.set_source(scan.query().source());
-  summary.set_principal(scan.owner().principal());
-  summary.set_purpose(scan.purpose());
-  summary.set_background(scan.background());
-  *summary.mutable_start_time() = ToProto(absl::FromUnixMillis(scan.clock().started()));
-  *summary.mutable_budget() = scan.allowance().budget();
-  *summary.mutable_status() = scan::StatusOf(scan, stored.delivered, absl::Now());
-  return summary;
-}
-
-bool Meets(const v1::ScanSummary& scan, const v1::ListScansRequest& filter) {
-  return (filter.state() == 0 || filter.state() == scan.status().completion()) &&
-         (filter.stop_reason() == 0 || filter.stop_reason() == scan.status().stop().reason()) &&
-         (filter.source().empty() || filter.source() == scan.source()) &&
-         (filter.principal().empty() || filter.principal() == scan.principal());
 }
 
 }  // namespace
@@ -89,8 +67,8 @@ Result<v1::ListScansResponse> ListScans(Engine& engine, const Call& call,
                                       store::ScanNotFound())
                         .ok())
       continue;
-    v1::ScanSummary summary = SummaryOf(*stored);
-    if (!Meets(summary, filter)) continue;
+    v1::ScanSummary summary = scan::SummaryOf(stored->scan, stored->delivered, absl::Now());
+    if (!scan::Meets(summary, filter)) continue;
     bytes += summary.ByteSizeLong();
     *response.add_scans() = std::move(summary);
   }

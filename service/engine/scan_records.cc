@@ -27,8 +27,8 @@ Task<absl::Status> Fill(Engine& engine, const scan::Scan& scan, scan::Delivery& 
   while (!delivery.full() && delivery.next().chunk < scan.log().chunks()) {
     const int from = delivery.next().chunk;
     const int to = std::min(from + ChunksToRead(scan.log(), delivery), scan.log().chunks());
-    CO_ASSIGN_OR_RETURN(auto chunks, co_await engine.scans.ReadChunks(scan.id(), from, to));
-    for (stored::v1::Chunk& chunk : chunks) {
+    CO_ASSIGN_OR_RETURN(const auto chunks, co_await engine.scans.ReadChunks(scan.id(), from, to));
+    for (const scan::Chunk& chunk : chunks) {
       if (!delivery.full()) CO_RETURN_IF_ERROR(delivery.Take(scan, chunk));
     }
   }
@@ -101,6 +101,7 @@ Result<v1::NextPageResponse> NextPage(Engine& engine, const Call& call,
     if (!runner) runner = engine.runners.For(scan.id());
     if (first_look) runner->Add(demand);
     demand->target = delivery->target();
+    demand->target_bytes = scan.log().bytes() + static_cast<int64_t>(delivery->bytes_left());
     runner->Kick();
     co_await runner->changed().Wait(changes, std::min(poll, answer_by - absl::Now()));
     CO_RETURN_IF_ERROR(demand->failure);
@@ -123,7 +124,7 @@ Result<v1::GetRecordsResponse> GetRecords(Engine& engine, const Call& call,
                       co_await LikelyChunks(engine, stored.scan, lookup));
   for (const int index : likely) {
     if (lookup.done()) break;
-    CO_ASSIGN_OR_RETURN(auto chunks,
+    CO_ASSIGN_OR_RETURN(const auto chunks,
                         co_await engine.scans.ReadChunks(stored.scan.id(), index, index + 1));
     lookup.Search(chunks[0]);
   }

@@ -1,6 +1,4 @@
-// Reports, journals, and what a caller is and may scan. None of these writes anything.
-#include <re2/re2.h>
-
+// Reports and journals. Neither writes anything.
 #include "service/base/listing.h"
 #include "service/engine/operations.h"
 #include "service/engine/scan_access.h"
@@ -9,48 +7,6 @@
 #include "service/scan/report.h"
 
 namespace pagewarden::engine {
-namespace {
-
-v1::ParamInfo InfoOf(const std::string& name, const source::Param& param) {
-  v1::ParamInfo info;
-  info.set_name(name);
-  info.set_description(param.description);
-  info.set_type(std::string(source::NameOf(param.type)));
-  info.set_required(param.required);
-  if (param.default_value) info.set_default_value(*param.default_value);
-  info.mutable_one_of()->Assign(param.one_of.begin(), param.one_of.end());
-  if (param.pattern) info.set_pattern(param.pattern->pattern());
-  return info;
-}
-
-v1::SourceInfo InfoOf(const Call& call, const source::Source& source) {
-  v1::SourceInfo info;
-  info.set_name(source.name);
-  info.set_description(source.description);
-  info.set_consistency(source.consistency);
-  const auto allowance =
-      scan::Allow({}, call.settings->BudgetPolicyFor(call.principal(), source)).value();
-  *info.mutable_ceiling() = allowance.ceiling();
-  *info.mutable_default_budget() = allowance.budget();
-  if (source.page_size) {
-    info.set_default_page_size(source.page_size->preferred);
-    info.set_max_page_size(source.page_size->max);
-  }
-  v1::Query pinned;
-  pinned.set_source(source.name);
-  std::ignore = access::ApplyPins(call.principal(), pinned);
-  for (auto [name, param] : source.params) {
-    if (pinned.params().contains(name)) {
-      param.required = false;
-      param.default_value = pinned.params().at(name);
-      param.one_of = {*param.default_value};
-    }
-    *info.add_params() = InfoOf(name, param);
-  }
-  return info;
-}
-
-}  // namespace
 
 Result<v1::ReportResponse> Report(Engine& engine, const Call& call,
                                   const v1::ReportRequest& request) {
@@ -62,8 +18,9 @@ Result<v1::ReportResponse> Report(Engine& engine, const Call& call,
   scan::Sidecar sidecar{stored.delivered, stored.unread_ref};
   CO_ASSIGN_OR_RETURN(sidecar.action_taken, co_await ActionTaken(engine, stored.scan));
   v1::ReportResponse response;
-  *response.mutable_report() =
-      scan::ReportOf(stored.scan, sidecar, SeesContents(engine, call, stored.scan), absl::Now());
+  *response.mutable_report() = scan::ReportOf(
+      stored.scan, sidecar, SeesContents(engine, call, stored.scan.owner(), stored.scan.query()),
+      absl::Now());
   co_return response;
 }
 
@@ -84,42 +41,17 @@ Result<v1::ReadJournalResponse> ReadJournal(Engine& engine, const Call& call,
                                                                       std::min(to, written)));
   for (int i = std::max(from, written); i < to; ++i)
     entries.push_back(unwritten.journal[i - written]);
-  const bool sees_contents = SeesContents(engine, call, stored.scan);
+  const bool sees_contents = SeesContents(engine, call, stored.scan.owner(), stored.scan.query());
   v1::ReadJournalResponse response;
+  size_t bytes = 0;
   for (v1::JournalEntry& entry : entries) {
+    if (bytes > kMaxListingBytes) break;
     if (!sees_contents) entry.clear_excerpt();
+    bytes += entry.ByteSizeLong();
     *response.add_entries() = std::move(entry);
   }
-  if (to < total) response.set_next_page_token(PageToken(listing, StrCat(to)));
-  co_return response;
-}
-
-Result<v1::ListSourcesResponse> ListSources(Engine& /*engine*/, const Call& call,
-                                            const v1::ListSourcesRequest& request) {
-  CO_ASSIGN_OR_RETURN(const int size, ListingSize(request.page_size()));
-  CO_ASSIGN_OR_RETURN(const std::string after, ReadPageToken("sources", request.page_token()));
-  v1::ListSourcesResponse response;
-  const auto& sources = call.settings->sources;
-  for (auto entry = sources.upper_bound(after); entry != sources.end(); ++entry) {
-    if (!access::MayScan(call.principal(), entry->first)) continue;
-    if (response.sources_size() == size) {
-      response.set_next_page_token(PageToken("sources", response.sources(size - 1).name()));
-      break;
-    }
-    *response.add_sources() = InfoOf(call, *entry->second);
-  }
-  co_return response;
-}
-
-Result<v1::GetCallerResponse> GetCaller(Engine& /*engine*/, const Call& call,
-                                        const v1::GetCallerRequest& /*request*/) {
-  const access::Principal& principal = call.principal();
-  v1::GetCallerResponse response;
-  response.set_principal(principal.name);
-  response.set_tenant(principal.tenant);
-  for (const access::Role role : principal.roles)
-    response.add_roles(access::kRoleNames[static_cast<size_t>(role)]);
-  response.set_local(principal.is_local());
+  if (const int next = from + response.entries_size(); next < total)
+    response.set_next_page_token(PageToken(listing, StrCat(next)));
   co_return response;
 }
 

@@ -6,19 +6,15 @@
 #include "service/io/system.h"
 #include "service/scan/journal.h"
 #include "service/store/sealing.h"
+#include "service/worklist/permission.h"
 #include "service/worklist/version_check.h"
 
 namespace pagewarden::engine {
 namespace {
 
 using store::WorklistStore;
-using worklist::Entry;
 using worklist::Finding;
 using worklist::Row;
-
-constexpr int kMaxItemsPerClaim = 100;
-constexpr absl::Duration kDefaultHold = absl::Minutes(5);
-constexpr absl::Duration kLongestHold = absl::Hours(24);
 
 // One ClaimItems call.
 class Claimer {
@@ -110,21 +106,14 @@ class Claimer {
       row.entry = worklist::Release(row.entry, /*counts=*/false);
     } else {
       CO_ASSIGN_OR_RETURN(const Finding finding, co_await Send(*request, *credential, row.item));
-      row.entry = Conclude(row.entry, finding);
+      row.entry = worklist::Conclude(row.entry, finding, hold_, absl::Now());
+      if (finding.kind == Finding::Kind::kUnknown)
+        Obstruct("a version check failed: " + finding.why, finding.retry_after);
     }
     CO_ASSIGN_OR_RETURN(const bool swapped,
                         co_await engine_.worklists.Apply({EntryChange(row, reserved)}));
     if (!swapped) row.entry.Clear();  // The reservation ran out, and another has the item.
     co_return absl::OkStatus();
-  }
-
-  Entry Conclude(const Entry& entry, const Finding& finding) {
-    if (finding.kind == Finding::Kind::kUnchanged)
-      return worklist::HandOut(entry, absl::Now() + hold_);
-    if (finding.kind == Finding::Kind::kStale)
-      return worklist::SetAside(entry, finding.why, absl::Now());
-    Obstruct("a version check failed: " + finding.why, finding.retry_after);
-    return worklist::Release(entry, /*counts=*/true);
   }
 
   // Empty, with the obstacle noted, if no request can be sent within this call.
@@ -219,20 +208,13 @@ class Claimer {
 
 Result<v1::ClaimItemsResponse> ClaimItems(Engine& engine, const Call& call,
                                           const v1::ClaimItemsRequest& request) {
-  const absl::Duration hold = request.has_hold() ? FromProto(request.hold()) : kDefaultHold;
-  if (hold <= absl::ZeroDuration() || hold > kLongestHold)
-    co_return Invalid("hold", "must be above zero and at most 24h");
-  if (request.max_items() < 0) co_return Invalid("max_items", "must be positive, or 0 for one");
+  CO_ASSIGN_OR_RETURN(const auto terms, worklist::ClaimTerms::Of(request));
   CO_ASSIGN_OR_RETURN(const auto seen, co_await LoadWorklistFor(engine, call, request.worklist_id(),
                                                                 access::Deed::kUse));
   const worklist::Worklist& list = seen.value;
   CO_RETURN_IF_ERROR(CheckStillAllowed(engine, list.owner(), list.query()));
-  if (list.view().awaits_approval()) {
-    co_return Error(v1::ERROR_REASON_APPROVAL_REQUIRED,
-                    "an approver must approve this worklist first; its text says why");
-  }
-  co_return co_await Claimer(engine, call, list, hold)
-      .Claim(std::clamp(request.max_items(), 1, kMaxItemsPerClaim));
+  CO_RETURN_IF_ERROR(worklist::CheckApproved(list));
+  co_return co_await Claimer(engine, call, list, terms.hold).Claim(terms.max_items);
 }
 
 }  // namespace pagewarden::engine

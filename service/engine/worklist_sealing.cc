@@ -1,5 +1,4 @@
 // SealWorklist.
-#include "absl/algorithm/container.h"
 #include "service/engine/operations.h"
 #include "service/engine/scan_access.h"
 #include "service/engine/worklists.h"
@@ -12,8 +11,6 @@ namespace {
 using worklist::Worklist;
 
 constexpr int kChunksPerRead = 16;
-// A report counts the receipts of each.
-constexpr int kMaxWorklistsPerScan = 20;
 
 Result<store::Rows> KeptRows(Engine& engine, const scan::Scan& scan, const Worklist& list) {
   worklist::Gatherer gatherer;
@@ -21,7 +18,7 @@ Result<store::Rows> KeptRows(Engine& engine, const scan::Scan& scan, const Workl
     CO_ASSIGN_OR_RETURN(const auto chunks,
                         co_await engine.scans.ReadChunks(
                             scan.id(), from, std::min(from + kChunksPerRead, scan.log().chunks())));
-    for (const stored::v1::Chunk& chunk : chunks) gatherer.Add(chunk);
+    for (const scan::Chunk& chunk : chunks) gatherer.Add(chunk);
   }
   co_return co_await engine.worklists.ReadRows(list, gatherer.items());
 }
@@ -33,10 +30,8 @@ Result<store::Rows> EarlierRows(Engine& engine, const Call& call, Worklist& list
   const auto earlier = co_await engine.worklists.Load(id);
   if (ReasonOf(earlier.status()) == v1::ERROR_REASON_WORKLIST_NOT_FOUND) co_return store::Rows{};
   CO_RETURN_IF_ERROR(earlier.status());
-  if (!call.caller.Owns(earlier->value.owner()) ||
-      !CheckStillAllowed(engine, earlier->value.owner(), earlier->value.query()).ok()) {
+  if (!SeesContents(engine, call, earlier->value.owner(), earlier->value.query()))
     co_return store::Rows{};
-  }
   list.mutable_view()->mutable_difference()->set_earlier_worklist_id(id);
   CO_ASSIGN_OR_RETURN(auto items,
                       co_await engine.worklists.ReadItems(earlier->value, 0, worklist::kMaxItems));
@@ -61,12 +56,7 @@ Result<v1::SealWorklistResponse> SealWorklist(Engine& engine, const Call& call,
     scan::Expire(scan, absl::Now(), writes);
     CO_ASSIGN_OR_RETURN(list,
                         worklist::Begin(scan, request, absl::Now(), call.settings->retention));
-    if (absl::c_linear_search(scan.worklist_ids(), list.view().worklist_id())) co_return true;
-    if (scan.worklist_ids_size() == kMaxWorklistsPerScan) {
-      co_return Error(v1::ERROR_REASON_WRONG_STATE,
-                      StrCat("a scan can have ", kMaxWorklistsPerScan, " worklists"));
-    }
-    scan.add_worklist_ids(list.view().worklist_id());
+    CO_RETURN_IF_ERROR(worklist::Enlist(list, scan));
     co_return true;
   };
   CO_ASSIGN_OR_RETURN(const auto stored,

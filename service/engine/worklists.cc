@@ -6,6 +6,7 @@
 #include "service/engine/scan_access.h"
 #include "service/io/log.h"
 #include "service/scan/plan.h"
+#include "service/worklist/permission.h"
 
 namespace pagewarden::engine {
 namespace {
@@ -15,7 +16,6 @@ using worklist::Worklist;
 
 // How many items one call looks through for a state.
 constexpr int kItemsPerSearch = 5000;
-constexpr size_t kMaxListingBytes = 3'000'000;
 
 using Decision = std::function<absl::StatusOr<Entry>(const Entry&)>;
 
@@ -65,16 +65,9 @@ Result<v1::Worklist> ViewFor(Engine& engine, const Call& call, const Worklist& l
   v1::Worklist view = list.view();
   CO_ASSIGN_OR_RETURN(*view.mutable_counts(), co_await CountItems(engine, list));
   view.set_text(worklist::Describe(view));
-  const bool sees_ids = call.caller.Has(access::Role::kApprover) ||
-                        (call.caller.Owns(list.owner()) &&
-                         CheckStillAllowed(engine, list.owner(), list.query()).ok());
-  if (!sees_ids) {
-    v1::Difference& difference = *view.mutable_difference();
-    for (v1::IdSample* sample : {difference.mutable_already_receipted(), difference.mutable_added(),
-                                 difference.mutable_changed(), difference.mutable_dropped()}) {
-      sample->clear_ids();
-    }
-  }
+  if (!call.caller.Has(access::Role::kApprover) &&
+      !SeesContents(engine, call, list.owner(), list.query()))
+    worklist::HideIds(view);
   co_return view;
 }
 
@@ -90,9 +83,7 @@ Result<std::string> ActionTaken(Engine& engine, const scan::Scan& scan) {
     CO_RETURN_IF_ERROR(list.status());
     CO_ASSIGN_OR_RETURN(counts.emplace_back(), co_await CountItems(engine, list->value));
   }
-  const std::string known = worklist::DescribeAction(counts);
-  co_return some_expired ? StrCat("unknown for a worklist that has expired; otherwise ", known)
-                         : known;
+  co_return worklist::DescribeAction(counts, some_expired);
 }
 
 Result<v1::GetWorklistResponse> GetWorklist(Engine& engine, const Call& call,
@@ -123,11 +114,13 @@ Result<v1::ListItemsResponse> ListItems(Engine& engine, const Call& call,
   v1::ListItemsResponse response;
   size_t bytes = 0;
   for (const worklist::Row& row : read.rows) {
-    if (response.items_size() == size || bytes > kMaxListingBytes) break;
-    ++next;
+    if (response.items_size() == size) break;
     v1::Item item = worklist::ViewOf(list, row.item, row.entry, absl::Now());
-    if (request.state() != 0 && item.state() != request.state()) continue;
-    bytes += item.ByteSizeLong();
+    const bool wanted = request.state() == 0 || item.state() == request.state();
+    if (wanted) bytes += item.ByteSizeLong();
+    if (bytes > kMaxListingBytes) break;
+    ++next;
+    if (!wanted) continue;
     *response.add_items() = std::move(item);
   }
   if (next < list.view().counts().total())
@@ -141,14 +134,11 @@ Result<v1::ApproveWorklistResponse> ApproveWorklist(Engine& engine, const Call& 
   for (int attempt = 0; attempt < kMaxSwaps; ++attempt) {
     CO_ASSIGN_OR_RETURN(auto list, co_await LoadWorklistFor(engine, call, request.worklist_id(),
                                                             access::Deed::kApprove));
-    if (v1::Worklist& view = *list.value.mutable_view(); view.awaits_approval()) {
-      view.set_awaits_approval(false);
-      view.set_approved_by(call.principal().name);
-      view.set_approval_note(request.note());
+    if (worklist::Approve(list.value, call.principal().name, request.note())) {
       CO_ASSIGN_OR_RETURN(const bool swapped, co_await engine.worklists.Replace(list));
       if (!swapped) continue;
-      io::LogAudit("worklist approved", {{"worklist_id", view.worklist_id()},
-                                         {"scan_id", view.scan_id()},
+      io::LogAudit("worklist approved", {{"worklist_id", request.worklist_id()},
+                                         {"scan_id", list.value.view().scan_id()},
                                          {"principal", call.principal().name},
                                          {"tenant", call.principal().tenant},
                                          {"trace_id", TraceIdOf(call.traceparent)}});

@@ -5,8 +5,8 @@ namespace pagewarden::formats {
 std::span<const Format> All() {
   static constexpr std::array<Format, 5> kFormats = {{{"json", source::DecodeJson},
                                                       {"xml", DecodeXml},
-                                                      {"jsonl", DecodeJsonLines},
-                                                      {"csv", DecodeCsv},
+                                                      {"jsonl", DecodeJsonLines, false},
+                                                      {"csv", DecodeCsv, false},
                                                       {"mcp", DecodeMcp}}};
   return kFormats;
 }
@@ -17,7 +17,8 @@ absl::Status Malformed(string_view format, string_view why) {
 
 absl::StatusOr<json::Document> Converted(string_view format, const std::string& json) {
   auto document = json::Document::Parse(json);
-  return document.ok() ? document : Malformed(format, document.status().message());
+  if (!absl::IsInvalidArgument(document.status())) return document;
+  return Malformed(format, document.status().message());
 }
 
 }  // namespace pagewarden::formats

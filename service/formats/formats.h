@@ -10,6 +10,7 @@ namespace pagewarden::formats {
 struct Format {
   string_view name;
   source::Decoder decoder;
+  bool shows_truncation = true;
 };
 
 std::span<const Format> All();

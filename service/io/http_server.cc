@@ -22,7 +22,7 @@ using asio::ip::tcp;
 using Parser = wire::request_parser<wire::string_body>;
 
 constexpr size_t kMaxBodyBytes = 4'000'000;
-constexpr uint32_t kMaxHeaderBytes = 65'536;
+constexpr uint32_t kMaxHeaderBytes = 64'000;
 constexpr std::chrono::seconds kPatience{60};
 
 // Every operation throws once the peer has left, or has stalled for kPatience.

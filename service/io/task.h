@@ -9,6 +9,10 @@
 #include "absl/status/statusor.h"
 #include "absl/time/clock.h"
 
+#if !defined(__clang__) && __GNUC__ < 13
+#error "g++ 12 miscompiles coroutines without a warning; build with clang 19."
+#endif
+
 namespace boost::asio {
 class io_context;
 }

@@ -119,7 +119,7 @@ bool Aggregator::Accumulate(json::Value value, string_view group, stored::v1::Ac
 }
 
 v1::AggregateResult ResultOf(const v1::Aggregate& aggregate,
-                             const stored::v1::AggregateTally& tally) {
+                             const stored::v1::AggregateTally& tally, size_t max_bytes) {
   v1::AggregateResult result;
   *result.mutable_aggregate() = aggregate;
   result.set_records_left_out(tally.left_out());
@@ -130,8 +130,17 @@ v1::AggregateResult ResultOf(const v1::Aggregate& aggregate,
                                                        : only->second));
     return result;
   }
-  for (const auto& [group, total] : tally.groups()) {
-    (*result.mutable_groups())[group] = ValueOf(aggregate.function(), total);
+  size_t bytes = 0;
+  // In order of name, so that each report leaves out the same ones.
+  for (const auto& [group, total] : std::map<std::string, stored::v1::Accumulator>(
+           tally.groups().begin(), tally.groups().end())) {
+    std::string value = ValueOf(aggregate.function(), total);
+    bytes += group.size() + value.size();
+    if (bytes <= max_bytes) {
+      (*result.mutable_groups())[group] = std::move(value);
+    } else {
+      result.set_records_left_out(result.records_left_out() + static_cast<int>(total.count()));
+    }
   }
   return result;
 }

@@ -33,8 +33,9 @@ class Aggregator {
   std::optional<Field> group_by_;
 };
 
+// Groups past `max_bytes` are left out, and their records counted as such.
 v1::AggregateResult ResultOf(const v1::Aggregate& aggregate,
-                             const stored::v1::AggregateTally& tally);
+                             const stored::v1::AggregateTally& tally, size_t max_bytes = SIZE_MAX);
 
 // "count by state", "sum of size".
 std::string Describe(const v1::Aggregate& aggregate);

@@ -8,13 +8,13 @@ namespace pagewarden::scan {
 namespace {
 
 void Store(const Candidate& candidate, stored::v1::Record& record) {
-  record.set_id(candidate.record.id);
-  record.set_version(candidate.record.version);
-  record.set_json(candidate.record.value.raw().data(), candidate.record.value.raw().size());
+  record.set_id(std::string(candidate.id));
+  record.set_version(std::string(candidate.version));
+  record.set_json(std::string(candidate.value.raw()));
   record.set_replaces_earlier(candidate.replaces_earlier);
 }
 
-// Admits records one at a time.
+// Admits records one at a time. What they point into must last until Close.
 class Gate {
  public:
   Gate(const Turn& turn, Learner& learner) : turn_(turn), learner_(learner) {}
@@ -29,19 +29,22 @@ class Gate {
     }
     progress.set_records_inspected(progress.records_inspected() + counts);
     const auto verdict = turn_.plan.reduction.Inspect(
-        candidate.record.value, *scan.mutable_tally(),
+        candidate.value, *scan.mutable_tally(),
         [this](string_view key) { return learner_.Add(Learner::kDistinctValue, key); });
     matched_ = matched_ || verdict.stops;
     if (!verdict.kept) return true;
     progress.set_records_matched(progress.records_matched() + counts);
-    if (!scan.query().aggregates_only()) Store(candidate, *kept_.Add());
+    if (!scan.query().aggregates_only()) {
+      kept_.push_back(
+          {candidate.id, candidate.version, candidate.value.raw(), candidate.replaces_earlier});
+    }
     return true;
   }
 
   // `held` is what the budget cut off, if its count is not reached.
   std::optional<v1::Stop> Close(stored::v1::Held held) {
     Scan& scan = turn_.scan();
-    AppendRecords(scan, std::move(kept_), turn_.writes);
+    AppendRecords(scan, kept_, turn_.writes);
     learner_.Keep(scan, turn_.writes);
     held.set_matched(held.matched() || matched_);
     if (held.next() < held.count()) {
@@ -56,7 +59,7 @@ class Gate {
  private:
   const Turn& turn_;
   Learner& learner_;
-  Records kept_;
+  std::vector<RecordView> kept_;
   bool matched_ = false;
 };
 
@@ -95,12 +98,12 @@ std::optional<v1::Stop> AdmitHeld(const Turn& turn) {
   Learner learner(turn.memory, turn.state.secrets);
   Gate gate(turn, learner);
   stored::v1::Held held = turn.scan().held();
+  std::vector<json::Document> documents;
   for (; held.next() < held.count(); held.set_next(held.next() + 1)) {
     const stored::v1::Record& record = turn.memory.held().at(held.next());
-    const json::Document document = json::Document::Parse(record.json()).value();
-    if (!gate.Pass({{record.id(), record.version(), document.root()}, record.replaces_earlier()})) {
-      break;
-    }
+    const json::Value value =
+        documents.emplace_back(json::Document::Parse(record.json()).value()).root();
+    if (!gate.Pass({record.id(), record.version(), value, record.replaces_earlier()})) break;
   }
   return gate.Close(std::move(held));
 }

@@ -29,19 +29,22 @@ Delivery::Delivery(const Scan& scan, Reference start, const ReplyLimits& limits)
       projection_(reduce::Projection::Compile(scan.query().fields()).value()),
       next_(std::move(start)) {}
 
-absl::Status Delivery::Take(const Scan& scan, stored::v1::Chunk& chunk) {
+absl::Status Delivery::Take(const Scan& scan, const Chunk& chunk) {
   constexpr size_t kFraming = 5;
   ASSIGN_OR_RETURN(position_, Locate(scan, next_, &chunk));
   int offset = next_.offset;
-  while (!full_ && offset < chunk.records_size()) {
-    v1::ScanRecord record = ToScanRecord(std::move(*chunk.mutable_records(offset)));
+  while (!full_ && offset < chunk.size()) {
+    v1::ScanRecord& record = *reply_.add_records();
+    Copy(chunk[offset], record);
     if (!projection_.empty()) {
       record.set_json(projection_.Apply(json::Document::Parse(record.json()).value().root()));
     }
     bytes_ += record.ByteSizeLong() + kFraming;
     full_ = bytes_ > limits_.max_bytes;
-    if (full_ && !reply_.records().empty()) break;
-    *reply_.add_records() = std::move(record);
+    if (full_ && reply_.records_size() > 1) {
+      reply_.mutable_records()->RemoveLast();
+      break;
+    }
     ++offset;
     ++position_;
     full_ = full_ || records_left() == 0;
@@ -64,13 +67,11 @@ v1::NextPageResponse Delivery::Finish(const Scan& scan) && {
   return std::move(reply_);
 }
 
-v1::ScanRecord ToScanRecord(stored::v1::Record record) {
-  v1::ScanRecord delivered;
-  delivered.set_id(std::move(*record.mutable_id()));
-  delivered.set_version(std::move(*record.mutable_version()));
-  delivered.set_json(std::move(*record.mutable_json()));
-  delivered.set_replaces_earlier(record.replaces_earlier());
-  return delivered;
+void Copy(const RecordView& record, v1::ScanRecord& delivered) {
+  delivered.set_id(record.id.data(), record.id.size());
+  if (!record.version.empty()) delivered.set_version(record.version.data(), record.version.size());
+  delivered.set_json(record.json.data(), record.json.size());
+  delivered.set_replaces_earlier(record.replaces_earlier);
 }
 
 }  // namespace pagewarden::scan

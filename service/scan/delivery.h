@@ -32,9 +32,9 @@ class Delivery {
   // The position that the log must reach for has_enough.
   int target() const { return position_ + limits_.min_records - reply_.records_size(); }
 
-  // Moves as many records as fit out of the chunk. INVALID_REF unless the chunk follows on from
+  // Takes as many records as fit. INVALID_REF unless the chunk follows on from
   // the reference, or from the chunk before.
-  absl::Status Take(const Scan& scan, stored::v1::Chunk& chunk);
+  absl::Status Take(const Scan& scan, const Chunk& chunk);
 
   // The same check, for when the log has no further chunk.
   absl::Status ReachEnd(const Scan& scan);
@@ -52,6 +52,6 @@ class Delivery {
   v1::NextPageResponse reply_;
 };
 
-v1::ScanRecord ToScanRecord(stored::v1::Record record);
+void Copy(const RecordView& record, v1::ScanRecord& delivered);
 
 }  // namespace pagewarden::scan

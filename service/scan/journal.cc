@@ -58,7 +58,7 @@ v1::JournalEntry EventEntry(v1::JournalKind kind, std::string note, absl::Time n
 void DescribeReply(const source::Reply& reply, const Secrets& secrets, const Masker& masker,
                    v1::JournalEntry& entry) {
   entry.set_status(reply.status());
-  entry.set_body_digest(HexDigest({secrets.digest_key(), "body", reply.body()}));
+  entry.set_body_digest(BulkDigest(secrets.digest_key(), reply.body()));
   for (const auto& [spelling, value] : reply.headers()) {
     const std::string name = absl::AsciiStrToLower(spelling);
     if (std::ranges::count(kHarmlessHeaders, name) > 0) {

@@ -11,9 +11,9 @@ std::string HintOf(string_view id) { return {MarkOf("", 'h', id).data(), kHintBy
 
 }  // namespace
 
-std::string IdHints(const stored::v1::Chunk& chunk) {
+std::string IdHints(const Chunk& chunk) {
   std::string hints;
-  for (const stored::v1::Record& record : chunk.records()) hints += HintOf(record.id());
+  for (int i = 0; i < chunk.size(); ++i) hints += HintOf(chunk[i].id);
   return hints;
 }
 
@@ -31,14 +31,16 @@ bool Lookup::MayBeIn(string_view hints) const {
   return false;
 }
 
-void Lookup::Search(stored::v1::Chunk& chunk) {
-  for (int i = chunk.records_size() - 1; i >= 0; --i) {
-    stored::v1::Record& record = *chunk.mutable_records(i);
-    if (!wanted_.contains(record.id()) || found_.contains(record.id())) continue;
-    std::optional<v1::ScanRecord>& found = found_[record.id()];
-    if (bytes_ + record.ByteSizeLong() > kMaxReplyBytes) continue;
-    bytes_ += record.ByteSizeLong();
-    found = ToScanRecord(std::move(record));
+void Lookup::Search(const Chunk& chunk) {
+  for (int i = chunk.size() - 1; i >= 0; --i) {
+    if (!wanted_.contains(chunk[i].id) || found_.contains(chunk[i].id)) continue;
+    std::optional<v1::ScanRecord>& found = found_[chunk[i].id];
+    Copy(chunk[i], found.emplace());
+    if (bytes_ + found->ByteSizeLong() > kMaxReplyBytes) {
+      found.reset();
+    } else {
+      bytes_ += found->ByteSizeLong();
+    }
   }
 }
 

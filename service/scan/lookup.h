@@ -12,7 +12,7 @@ namespace pagewarden::scan {
 
 // Four bytes for each record of the chunk. They are stored beside it, so that a search loads only
 // the chunks that may hold what it wants.
-std::string IdHints(const stored::v1::Chunk& chunk);
+std::string IdHints(const Chunk& chunk);
 
 class Lookup {
  public:
@@ -21,7 +21,7 @@ class Lookup {
   bool MayBeIn(string_view hints) const;
 
   // Give it chunks from the newest to the oldest.
-  void Search(stored::v1::Chunk& chunk);
+  void Search(const Chunk& chunk);
   bool done() const { return found_.size() == wanted_.size(); }
 
   v1::GetRecordsResponse Finish() &&;

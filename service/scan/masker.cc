@@ -79,7 +79,8 @@ std::string Masker::Excerpt(const source::Reply& reply) const {
   } else {
     AppendShape(reply.root(), !reply.root().is_container(), excerpt);
   }
-  return Printable(excerpt, kExcerptBytes);
+  // Printable can go past by a character and its dots.
+  return Printable(excerpt, kExcerptBytes - 6);
 }
 
 std::string Masker::Prose(string_view text) const {

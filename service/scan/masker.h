@@ -18,7 +18,7 @@ class Masker {
   // Masks the credential and the cursors on either side of the reply.
   std::string WithoutSecrets(string_view text) const;
 
-  // About 1,000 bytes at most. Of JSON it shows the shape, and the values of members that carry
+  // 1,000 bytes at most. Of JSON it shows the shape, and the values of members that carry
   // error messages.
   std::string Excerpt(const source::Reply& reply) const;
 

@@ -26,13 +26,23 @@ bool Memory::Learn(const std::string& lesson) {
   return true;
 }
 
+void Learner::Expect(size_t count) {
+  fresh_.marks_.reserve(count + 1);
+  lesson_.mutable_digests()->reserve((count + 1) * sizeof(Mark));
+}
+
 bool Learner::Knows(Kind kind, string_view text) const {
   const Mark mark = MarkOf(key_, kind, text);
   return memory_.marks_.contains(mark) || fresh_.marks_.contains(mark);
 }
 
-bool Learner::Add(Kind kind, string_view text) {
+Mark Learner::Foresee(Kind kind, string_view text) const {
   const Mark mark = MarkOf(key_, kind, text);
+  memory_.marks_.prefetch(mark);
+  return mark;
+}
+
+bool Learner::Add(const Mark& mark) {
   if (memory_.marks_.contains(mark) || !fresh_.marks_.insert(mark).second) return false;
   lesson_.mutable_digests()->append(mark.data(), mark.size());
   return true;

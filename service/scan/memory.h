@@ -51,9 +51,15 @@ class Learner {
   Learner(const Memory& memory, const Secrets& secrets)
       : memory_(memory), key_(secrets.digest_key()) {}
 
+  // Makes room for that many more.
+  void Expect(size_t count);
+
   bool Knows(Kind kind, string_view text) const;
   // True if it is new.
-  bool Add(Kind kind, string_view text);
+  bool Add(Kind kind, string_view text) { return Add(Foresee(kind, text)); }
+  // Add in two steps. A large memory is not in the CPU's cache, so foresee a whole page first.
+  Mark Foresee(Kind kind, string_view text) const;
+  bool Add(const Mark& mark);
 
   std::string VersionOf(string_view id) const;
   void SetVersion(string_view id, string_view version);

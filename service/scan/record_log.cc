@@ -8,27 +8,26 @@
 namespace pagewarden::scan {
 namespace {
 
-constexpr int kMaxChunkRecords = 1000;
+constexpr size_t kMaxChunkRecords = 1000;
 constexpr size_t kMaxChunkBytes = 256'000;
 constexpr size_t kIdLength = 2 * kScanIdBytes;
 constexpr size_t kChunkBytes = 3;
 constexpr size_t kOffsetBytes = 2;
 constexpr size_t kCheckBytes = 7;
 
-void AppendChunk(Scan& scan, stored::v1::Chunk chunk, Writes& writes) {
+void AppendChunk(Scan& scan, std::span<const RecordView> records, Writes& writes) {
   stored::v1::Log& log = *scan.mutable_log();
   std::string identities;
-  for (const stored::v1::Record& record : chunk.records()) {
-    StrAppend(&identities, record.id(), "\n", record.version(), "\n");
+  for (const RecordView& record : records) {
+    identities.append(record.id.data(), record.id.size()) += '\n';
+    identities.append(record.version.data(), record.version.size()) += '\n';
   }
-  chunk.set_first(log.records());
-  chunk.set_chain_before(log.chain());
-  chunk.set_chain_after(Digest({log.chain(), identities}));
-  log.set_chain(chunk.chain_after());
+  Chunk& chunk = writes.chunks.emplace_back(records);
+  chunk.place = {log.records(), log.chain(), Digest({log.chain(), identities})};
+  log.set_chain(chunk.place.chain_after);
   log.set_chunks(log.chunks() + 1);
-  log.set_records(log.records() + chunk.records_size());
-  log.set_bytes(log.bytes() + static_cast<int64_t>(chunk.ByteSizeLong()));
-  writes.chunks.push_back(std::move(chunk));
+  log.set_records(log.records() + chunk.size());
+  log.set_bytes(log.bytes() + static_cast<int64_t>(chunk.bytes()));
 }
 
 Reference At(const Scan& scan, int chunk, int offset, string_view chain) {
@@ -54,17 +53,15 @@ bool IsId(string_view text) {
   return text.size() == kIdLength && std::ranges::all_of(text, absl::ascii_isxdigit);
 }
 
-void AppendRecords(Scan& scan, Records records, Writes& writes) {
-  stored::v1::Chunk chunk;
-  size_t bytes = 0;
-  for (stored::v1::Record& record : records) {
-    bytes += record.json().size();
-    *chunk.add_records() = std::move(record);
-    if (chunk.records_size() < kMaxChunkRecords && bytes < kMaxChunkBytes) continue;
-    AppendChunk(scan, std::exchange(chunk, {}), writes);
-    bytes = 0;
+void AppendRecords(Scan& scan, std::span<const RecordView> records, Writes& writes) {
+  while (!records.empty()) {
+    size_t count = 0;
+    for (size_t bytes = 0;
+         count < std::min(records.size(), kMaxChunkRecords) && bytes < kMaxChunkBytes;)
+      bytes += records[count++].json.size();
+    AppendChunk(scan, records.first(count), writes);
+    records = records.subspan(count);
   }
-  if (!chunk.records().empty()) AppendChunk(scan, std::move(chunk), writes);
 }
 
 std::optional<Reference> Reference::Parse(string_view text) {
@@ -82,10 +79,9 @@ std::optional<Reference> Reference::Parse(string_view text) {
 
 Reference Reference::First(const Scan& scan) { return At(scan, 0, 0, scan.log().first_chain()); }
 
-Reference Reference::Within(const Scan& scan, int index, const stored::v1::Chunk& chunk,
-                            int offset) {
-  if (offset == chunk.records_size()) return At(scan, index + 1, 0, chunk.chain_after());
-  return At(scan, index, offset, offset == 0 ? chunk.chain_before() : chunk.chain_after());
+Reference Reference::Within(const Scan& scan, int index, const Chunk& chunk, int offset) {
+  if (offset == chunk.size()) return At(scan, index + 1, 0, chunk.place.chain_after);
+  return At(scan, index, offset, offset == 0 ? chunk.place.chain_before : chunk.place.chain_after);
 }
 
 std::string Reference::Text() const {
@@ -93,13 +89,13 @@ std::string Reference::Text() const {
                                              Packed(offset, kOffsetBytes) + check);
 }
 
-absl::StatusOr<int> Locate(const Scan& scan, const Reference& ref, const stored::v1::Chunk* chunk) {
+absl::StatusOr<int> Locate(const Scan& scan, const Reference& ref, const Chunk* chunk) {
   const stored::v1::Log& log = scan.log();
   if (chunk == nullptr) {
     if (At(scan, log.chunks(), 0, log.chain()).Text() == ref.Text()) return log.records();
-  } else if (ref.offset < chunk->records_size() &&
+  } else if (ref.offset < chunk->size() &&
              Reference::Within(scan, ref.chunk, *chunk, ref.offset).check == ref.check) {
-    return chunk->first() + ref.offset;
+    return chunk->place.first + ref.offset;
   }
   return Error(v1::ERROR_REASON_INVALID_REF,
                "this scan did not issue the reference, or the store has since lost the records "

@@ -17,7 +17,7 @@ inline constexpr size_t kScanIdBytes = 12;
 bool IsId(string_view text);
 
 // Packs the records into chunks, small enough that reading a few records never loads many.
-void AppendRecords(Scan& scan, Records records, Writes& writes);
+void AppendRecords(Scan& scan, std::span<const RecordView> records, Writes& writes);
 
 // A position in a scan's log. Its check covers the ids up to there and a seed that never leaves,
 // so it cannot be forged and does not fit a log that went back and took another course.
@@ -25,7 +25,7 @@ struct Reference {
   static std::optional<Reference> Parse(string_view text);
   static Reference First(const Scan& scan);
   // Just past the first `offset` records of the chunk, which is number `index`.
-  static Reference Within(const Scan& scan, int index, const stored::v1::Chunk& chunk, int offset);
+  static Reference Within(const Scan& scan, int index, const Chunk& chunk, int offset);
 
   // 40 characters.
   std::string Text() const;
@@ -38,6 +38,6 @@ struct Reference {
 
 // How many records lie before the reference, or INVALID_REF. `chunk` is the one that it names, or
 // null if the log ends before that.
-absl::StatusOr<int> Locate(const Scan& scan, const Reference& ref, const stored::v1::Chunk* chunk);
+absl::StatusOr<int> Locate(const Scan& scan, const Reference& ref, const Chunk* chunk);
 
 }  // namespace pagewarden::scan

@@ -8,9 +8,11 @@
 
 namespace pagewarden::scan {
 
-// A record to admit.
+// A record to admit. It points into the page.
 struct Candidate {
-  source::Record record;
+  string_view id;
+  string_view version;
+  json::Value value;
   bool replaces_earlier = false;
 };
 

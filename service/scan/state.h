@@ -8,6 +8,7 @@
 #include "pagewarden/stored/v1/scan.pb.h"
 #include "pagewarden/v1/journal.pb.h"
 #include "service/base/times.h"
+#include "service/scan/chunk.h"
 
 namespace pagewarden::scan {
 
@@ -23,7 +24,7 @@ struct State {
 // The newest entries of the scan's three logs. Scan.log counts them already, so they must be
 // committed together with it.
 struct Writes {
-  std::vector<stored::v1::Chunk> chunks;
+  std::vector<Chunk> chunks;
   std::vector<std::string> lessons;
   std::vector<v1::JournalEntry> journal;
 };

@@ -177,7 +177,7 @@ Transfer Charge(const Turn& turn, std::string attempt_name, const std::string& t
                                  : BuildRequest(source, turn.plan.selection, secrets),
       .timeout = std::min(source.retry.timeout, Deadline(scan) - turn.now),
       .max_bytes = std::min(source.max_page_bytes, BytesLeft(scan)),
-      .reader = &source,
+      .reader = turn.plan.source,
   };
   stored::v1::Attempt& attempt = *scan.mutable_attempt();
   attempt.set_in_flight(std::move(attempt_name));

@@ -34,8 +34,8 @@ struct Turn {
 struct Transfer {
   http::Request request;
   absl::Duration timeout;
-  int64_t max_bytes = 0;                   // Of the body, after decompression.
-  const source::Source* reader = nullptr;  // Whose format the body is in; JSON if null.
+  int64_t max_bytes = 0;                         // Of the body, after decompression.
+  std::shared_ptr<const source::Source> reader;  // Whose format the body is in; JSON if null.
 };
 
 struct Outcome {

@@ -54,10 +54,9 @@ std::optional<Fault> Distrust(const Turn& turn, const Page& page) {
   if (secrets.has_snapshot() && secrets.snapshot().text() != page.snapshot->text()) {
     return lost("differs from the first page's");
   }
-  if (page.snapshot->text().size() > source::kMaxCursorBytes ||
-      (snapshot->to && !CanCarry(*snapshot->to, *page.snapshot))) {
-    return lost("cannot be sent back");
-  }
+  if (page.snapshot->text().size() > source::kMaxCursorBytes)
+    return lost(StrCat("is past the limit of ", Grouped(source::kMaxCursorBytes), " bytes"));
+  if (snapshot->to && !CanCarry(*snapshot->to, *page.snapshot)) return lost("cannot be sent back");
   return std::nullopt;
 }
 

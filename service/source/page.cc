@@ -140,6 +140,10 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   const ResponseRule* ending = ends_by_rule ? DecidingRule(source, reply) : nullptr;
   const bool says_end = ending != nullptr && ending->exists != false;
   const bool no_content = reply.status() == 204 || (says_end && reply.body().empty());
+  if (absl::IsOutOfRange(reply.parse_status())) {
+    return Fault{v1::STOP_REASON_PAGE_TOO_LARGE,
+                 StrCat("a page has too many values. ", reply.parse_status().message())};
+  }
   if (!no_content && !reply.parse_status().ok()) {
     return Fault{.detail = std::string(reply.parse_status().message())};
   }

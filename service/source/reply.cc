@@ -57,11 +57,15 @@ Scalar Found::scalar() const {
   return scalar;
 }
 
-Reply::Reply(Url url, http::Response response, const Source* reader)
-    : url_(std::move(url)),
-      response_(std::move(response)),
-      document_(reader != nullptr ? reader->decoder(response_, *reader)
-                                  : json::Document::Parse(response_.body)) {}
+Reply::Reply(Url url, http::Response response, std::shared_ptr<const Source> reader)
+    : url_(std::move(url)), response_(std::move(response)), reader_(std::move(reader)) {}
+
+const absl::StatusOr<json::Document>& Reply::document() const {
+  if (!document_)
+    document_ =
+        reader_ ? reader_->decoder(response_, *reader_) : json::Document::Parse(response_.body);
+  return *document_;
+}
 
 Found Reply::Read(const Place& place) const {
   if (place.kind == Place::Kind::kBody) {

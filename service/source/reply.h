@@ -22,9 +22,9 @@ struct Found {
 
 class Reply {
  public:
-  // Parses the body, as JSON or in the format of `reader`. `url` is the one that was fetched,
-  // without the credential.
-  Reply(Url url, http::Response response, const Source* reader = nullptr);
+  // The body is JSON, or in the format of `reader`, and is parsed when it is first needed. `url` is
+  // the one that was fetched, without the credential.
+  Reply(Url url, http::Response response, std::shared_ptr<const Source> reader = nullptr);
 
   const Url& url() const { return url_; }
   int status() const { return response_.status; }
@@ -33,15 +33,21 @@ class Reply {
   const std::string& body() const { return response_.body; }
 
   // Missing if the body could not be parsed; then parse_status() says why.
-  json::Value root() const { return document_.ok() ? document_->root() : json::Value(); }
-  const absl::Status& parse_status() const { return document_.status(); }
+  json::Value root() const { return document().ok() ? document()->root() : json::Value(); }
+  const absl::Status& parse_status() const { return document().status(); }
 
   Found Read(const Place& place) const;
 
+  // Frees what parsing took, several times the body's size. Values from root() become invalid.
+  void Shrink() { document_.reset(); }
+
  private:
+  const absl::StatusOr<json::Document>& document() const;
+
   Url url_;
   http::Response response_;
-  absl::StatusOr<json::Document> document_;
+  std::shared_ptr<const Source> reader_;
+  mutable std::optional<absl::StatusOr<json::Document>> document_;
 };
 
 bool Matches(const ResponseRule& rule, const Reply& reply);

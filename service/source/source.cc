@@ -1,7 +1,5 @@
 #include "service/source/source.h"
 
-#include "absl/strings/strip.h"
-
 namespace pagewarden::source {
 
 Scalar TextScalar(string_view text) {
@@ -25,7 +23,7 @@ Scalar ScalarOf(json::Value value) {
 absl::StatusOr<json::Document> DecodeJson(const http::Response& response,
                                           const Source& /*source*/) {
   auto document = json::Document::Parse(response.body);
-  if (document.ok()) return document;
+  if (!absl::IsInvalidArgument(document.status())) return document;
   return absl::InvalidArgumentError(
       StrCat("the body is not valid JSON: ", document.status().message()));
 }

@@ -245,6 +245,7 @@ struct Source {
   std::optional<Session> session;
 
   Decoder decoder = DecodeJson;
+  bool shows_truncation = true;  // A body that ends early cannot be decoded.
   json::Path records;
   json::Path each;
   bool records_optional = false;

@@ -3,11 +3,22 @@
 #include "service/base/digest.h"
 
 namespace pagewarden::store {
+namespace {
+
+bool LimitsRequests(const access::Limits& limits) {
+  return limits.quota || limits.max_stored_bytes;
+}
+
+}  // namespace
 
 Result<std::optional<Accounts::Refusal>> Accounts::Book(Event event, const access::Policy& policy,
                                                         const access::Principal& principal,
                                                         const scan::Scan* scan,
                                                         absl::Duration retention) {
+  const access::Limits& of_tenant = policy.TenantOf(principal).limits;
+  if (event == Event::kRequest && !LimitsRequests(principal.limits) && !LimitsRequests(of_tenant))
+    co_return std::optional<Refusal>();
+
   static constexpr std::array kEvents = {"open", "request", "close"};
   std::vector<std::string> keys;
   std::vector<std::string> args = {kEvents.at(static_cast<size_t>(event)), "", "0", "0",
@@ -18,11 +29,9 @@ Result<std::optional<Accounts::Refusal>> Accounts::Book(Event event, const acces
     args[3] = Millis(std::max(scan::Deadline(*scan) - absl::Now(), absl::Milliseconds(1)));
   }
 
-  bool limits_requests = false;
   const std::string tag = HexDigest({"tenant", principal.tenant});
-  for (const auto& [name, limits] :
-       {std::pair(HexDigest({principal.name}), &principal.limits),
-        std::pair(std::string("tenant"), &policy.TenantOf(principal).limits)}) {
+  for (const auto& [name, limits] : {std::pair(HexDigest({principal.name}), &principal.limits),
+                                     std::pair(std::string("tenant"), &of_tenant)}) {
     for (const string_view part : {"requests", "open", "stored", "expiring"}) {
       keys.push_back(KeyOf(tag, StrCat(name, ":", part)));
     }
@@ -30,9 +39,7 @@ Result<std::optional<Accounts::Refusal>> Accounts::Book(Event event, const acces
     args.insert(args.end(), {StrCat(quota.requests), Millis(quota.per),
                              StrCat(limits->max_open_scans.value_or(0)),
                              StrCat(limits->max_stored_bytes.value_or(0))});
-    limits_requests = limits_requests || limits->quota || limits->max_stored_bytes;
   }
-  if (event == Event::kRequest && !limits_requests) co_return std::optional<Refusal>();
 
   CO_ASSIGN_OR_RETURN(const Reply reply, co_await redis_.Eval("account", keys, std::move(args)));
   if (reply.is_nil()) co_return std::optional<Refusal>();

@@ -2,11 +2,11 @@
 
 #include <hiredis/hiredis.h>
 
+#include <boost/asio/connect.hpp>
 #include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
-#include <boost/asio/redirect_error.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
@@ -104,13 +104,8 @@ class AsioConnection : public Connection, public std::enable_shared_from_this<As
           co_await resolver_.async_resolve(address.host, StrCat(address.port), use_awaitable);
       for (const auto& entry : found) endpoints.emplace_back(entry.endpoint());
     }
-    boost::system::error_code error = asio::error::host_not_found;
-    for (const Generic::endpoint& endpoint : endpoints) {
-      if (!error || !is_open()) break;
-      socket_.close();
-      co_await socket_.async_connect(endpoint, asio::redirect_error(use_awaitable, error));
-    }
-    if (error) throw boost::system::system_error(error);
+    if (!is_open()) co_return;
+    co_await asio::async_connect(socket_, endpoints, use_awaitable);
     if (address.port != 0) socket_.set_option(asio::ip::tcp::no_delay(true));
   }
 

@@ -28,19 +28,20 @@ constexpr size_t kLongestFolder = 90;  // A socket's path has about 104 bytes.
 // a pipe from us, which the kernel closes however we end. It makes the folder too, so that there is
 // no moment at which the folder exists and nobody is bound to remove it.
 constexpr const char* kSupervisor = R"(
-folder=$1; shift
+PATH=$PATH:/usr/libexec/pagewarden  # The Debian package has a redis-server there.
+folder=$1; signal=$2; shift 2
 mkdir -m 700 "$folder" || exit
 exec 3<&0
 redis-server --port 0 --unixsocket "$folder/redis.sock" --unixsocketperm 700 --dir "$folder" \
   --save '' --logfile "$folder/log" "$@" 3<&- &
 server=$!
 trap '' HUP INT TERM PIPE
-(read -r _ <&3; kill "$server") 2>/dev/null &
+(read -r _ <&3; kill -s "$signal" "$server") 2>/dev/null &
 watcher=$!
-wait "$server"; status=$?
+wait "$server" 2>/dev/null; status=$?
 kill -9 "$watcher" 2>/dev/null
 wait 2>/dev/null
-[ "$status" = 0 ] || [ "$status" = 143 ] || tail -n 3 "$folder/log" >&2 2>/dev/null
+[ "$status" = 0 ] || [ "$status" -gt 128 ] || tail -n 3 "$folder/log" >&2 2>/dev/null
 rm -rf "$folder"
 exit "$status"
 )";
@@ -109,7 +110,9 @@ absl::Status PrivateRedis::OpenDataDir(const std::string& data_dir) {
 }
 
 absl::Status PrivateRedis::Spawn(const std::string& data_dir) {
-  std::vector<std::string> words = {"sh", "-c", kSupervisor, "pagewarden", folder_};
+  // Redis takes up to 100 ms to notice TERM, which is of use only if it has files to close.
+  const char* signal = data_dir.empty() ? "KILL" : "TERM";
+  std::vector<std::string> words = {"sh", "-c", kSupervisor, "pagewarden", folder_, signal};
   if (!data_dir.empty()) {
     words.insert(words.end(), {"--dir", fs::absolute(data_dir), "--appendonly", "yes",
                                "--appendfsync", "always"});

@@ -1,6 +1,7 @@
 // A source's rate limit, and the pause that upstream asked for, shared by all replicas.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "service/store/redis.h"
@@ -33,6 +34,9 @@ class RateStore {
 
  private:
   Redis& redis_;
+  // Until when a source and credential count as not paused, without asking Redis again.
+  std::map<std::pair<std::string, std::string>, absl::Time> clear_until_;
+  uint64_t pauses_ = 0;
 };
 
 }  // namespace pagewarden::store

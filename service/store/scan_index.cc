@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "service/base/digest.h"
+#include "service/scan/listing.h"
 #include "service/scan/record_log.h"
 
 namespace pagewarden::store {
@@ -20,20 +21,10 @@ std::string Prefix(string_view tenant, string_view source, string_view principal
   return HexDigest({tenant, source, principal, state}, 12);
 }
 
-std::string StateLabel(v1::Completion completion, v1::StopReason reason) {
-  if (reason != v1::STOP_REASON_UNSPECIFIED) return NameOf(reason);
-  if (completion == v1::COMPLETION_COMPLETE) return NameOf(v1::STOP_REASON_END_OF_COLLECTION);
-  return completion == v1::COMPLETION_UNSPECIFIED ? "" : v1::Completion_Name(completion);
-}
-
 }  // namespace
 
 Task<absl::Status> ScanIndex::Put(const scan::Scan& scan, bool overrides) {
-  const v1::StopReason reason = scan.stop().reason();
-  std::vector<std::string> states = {"", StateLabel(v1::COMPLETION_OPEN, reason)};
-  if (!scan::IsOpen(scan) && reason != v1::STOP_REASON_END_OF_COLLECTION) {
-    states.push_back(StateLabel(v1::COMPLETION_PARTIAL, v1::STOP_REASON_UNSPECIFIED));
-  }
+  const std::vector<std::string> states = scan::StateLabelsOf(scan);
   const absl::Time now = absl::Now();
   const absl::Time due = scan::IsOpen(scan) ? std::min(scan::Deadline(scan), now + kOpenRecheck)
                                             : absl::FromUnixMillis(scan.clock().expires());
@@ -58,7 +49,7 @@ Task<absl::Status> ScanIndex::Remove(const std::string& scan_id) {
 Result<std::vector<std::string>> ScanIndex::TakeDue(int most) {
   CO_ASSIGN_OR_RETURN(
       const Reply reply,
-      co_await redis_.Eval("roster", {Keys()[2]}, {Millis(kOpenRecheck), StrCat(most)}));
+      co_await redis_.Eval("due", {Keys()[2]}, {Millis(kOpenRecheck), StrCat(most)}));
   std::vector<std::string> ids;
   for (const Reply& id : reply.items) ids.push_back(id.text);
   co_return ids;
@@ -68,7 +59,7 @@ Result<std::vector<ScanIndex::Entry>> ScanIndex::Read(const std::string& tenant,
                                                       const v1::ListScansRequest& filter,
                                                       const std::string& position, int most) {
   const std::string prefix = Prefix(tenant, filter.source(), filter.principal(),
-                                    StateLabel(filter.state(), filter.stop_reason()));
+                                    scan::StateLabel(filter.state(), filter.stop_reason()));
   CO_ASSIGN_OR_RETURN(
       const Reply reply,
       co_await redis_.Run({"ZRANGE", Keys()[0], "(" + prefix + (position.empty() ? "~" : position),

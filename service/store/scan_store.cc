@@ -37,18 +37,6 @@ absl::StatusOr<StoredScan> FromReply(const Reply& reply) {
   return stored;
 }
 
-template <typename Message>
-absl::StatusOr<std::vector<Message>> Parsed(
-    const absl::StatusOr<std::vector<std::string>>& values) {
-  if (!values.ok()) return values.status();
-  std::vector<Message> messages;
-  messages.reserve(values->size());
-  for (const std::string& value : *values) {
-    if (!messages.emplace_back().ParseFromString(value)) return LogLost();
-  }
-  return messages;
-}
-
 void SetExpiry(scan::Scan& scan, absl::Duration retention) {
   scan.mutable_clock()->set_expires(absl::ToUnixMillis(absl::Now() + retention));
 }
@@ -115,9 +103,9 @@ Result<bool> ScanStore::Commit(scan::Scan& scan, std::string& version, const sca
     args.push_back(std::move(value));
   };
   int64_t index = scan.log().chunks() - std::ssize(writes.chunks);
-  for (const stored::v1::Chunk& chunk : writes.chunks) {
+  for (const scan::Chunk& chunk : writes.chunks) {
     append(kIdHints, index, scan::IdHints(chunk));
-    append(kChunks, index++, chunk.SerializeAsString());
+    append(kChunks, index++, chunk.Encode());
   }
   index = scan.log().lessons() - std::ssize(writes.lessons);
   for (const std::string& lesson : writes.lessons) append(kLessons, index++, lesson);
@@ -142,14 +130,25 @@ Task<absl::Status> ScanStore::NoteDelivered(const std::string& id, int position,
       .status();
 }
 
-Result<std::vector<stored::v1::Chunk>> ScanStore::ReadChunks(const std::string& id, int from,
-                                                             int to) {
-  co_return Parsed<stored::v1::Chunk>(co_await ReadLog(id, kChunks, from, to));
+Result<std::vector<scan::Chunk>> ScanStore::ReadChunks(const std::string& id, int from, int to) {
+  CO_ASSIGN_OR_RETURN(const auto values, co_await ReadLog(id, kChunks, from, to));
+  std::vector<scan::Chunk> chunks;
+  for (const std::string& value : values) {
+    auto chunk = scan::Chunk::Decode(value);
+    if (!chunk) co_return LogLost();
+    chunks.push_back(*std::move(chunk));
+  }
+  co_return chunks;
 }
 
 Result<std::vector<v1::JournalEntry>> ScanStore::ReadJournal(const std::string& id, int from,
                                                              int to) {
-  co_return Parsed<v1::JournalEntry>(co_await ReadLog(id, kJournal, from, to));
+  CO_ASSIGN_OR_RETURN(const auto values, co_await ReadLog(id, kJournal, from, to));
+  std::vector<v1::JournalEntry> entries;
+  for (const std::string& value : values) {
+    if (!entries.emplace_back().ParseFromString(value)) co_return LogLost();
+  }
+  co_return entries;
 }
 
 Result<std::vector<std::string>> ScanStore::ReadLessons(const std::string& id, int from, int to) {

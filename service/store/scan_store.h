@@ -57,7 +57,7 @@ class ScanStore {
   Task<absl::Status> NoteDelivered(const std::string& id, int position, const std::string& ref);
 
   // Entries `from` up to `to` of a log, counted from 0. A missing one is STATE_LOST.
-  Result<std::vector<stored::v1::Chunk>> ReadChunks(const std::string& id, int from, int to);
+  Result<std::vector<scan::Chunk>> ReadChunks(const std::string& id, int from, int to);
   Result<std::vector<v1::JournalEntry>> ReadJournal(const std::string& id, int from, int to);
   Result<std::vector<std::string>> ReadLessons(const std::string& id, int from, int to);
   Result<std::vector<std::string>> ReadIdHints(const std::string& id, int from, int to);

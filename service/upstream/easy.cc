@@ -19,10 +19,13 @@ Easy::Easy(const scan::Transfer& transfer, const source::Route& route)
   SetRoute(route);
   curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+  // libcurl takes a compressed stream that ends early for a whole one.
+  if (transfer.reader == nullptr || transfer.reader->shows_truncation)
+    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+  // Otherwise ending a transfer waits for its DNS lookup, and the whole loop with it.
+  curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
   curl_easy_setopt(easy, CURLOPT_USERAGENT, "pagewarden/" PAGEWARDEN_VERSION);
   curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, 65536L);
   // To libcurl a timeout of 0 is none.
   curl_easy_setopt(
       easy, CURLOPT_TIMEOUT_MS,
@@ -71,10 +74,12 @@ void Easy::SetRoute(const source::Route& route) {
   // Set even when empty: a proxy that the environment names would be handed the credential.
   curl_easy_setopt(easy, CURLOPT_PROXY, route.proxy.c_str());
   curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
-  if (!route.ca_file.empty()) {
-    curl_easy_setopt(easy, CURLOPT_CAINFO, route.ca_file.c_str());
-    curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
-  }
+  // libcurl caches the roots only if they come from one file. Parsing them takes 25 ms.
+  char* bundle = nullptr;
+  curl_easy_getinfo(easy, CURLINFO_CAINFO, &bundle);
+  if (bundle != nullptr || !route.ca_file.empty()) curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
+  curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, route.ca_file.empty() ? 300L : 1L);
+  if (!route.ca_file.empty()) curl_easy_setopt(easy, CURLOPT_CAINFO, route.ca_file.c_str());
   if (!route.cert_file.empty()) {
     curl_easy_setopt(easy, CURLOPT_SSLCERT, route.cert_file.c_str());
     curl_easy_setopt(easy, CURLOPT_SSLKEY, route.key_file.c_str());
@@ -105,12 +110,21 @@ size_t Easy::OnHeader(string_view line) {
 size_t Easy::OnBody(string_view bytes) {
   too_large_ = std::ssize(response_.body) + std::ssize(bytes) > max_bytes_;
   if (too_large_) return 0;
+  if (response_.body.empty()) {
+    curl_off_t length = 0;
+    curl_easy_getinfo(handle(), CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    response_.body.reserve(std::clamp<int64_t>(length, 0, max_bytes_));
+  }
   response_.body.append(bytes.data(), bytes.size());
   return bytes.size();
 }
 
 Fetched Easy::Finish(CURLcode code) {
-  if (too_large_) return {.kind = Kind::kTooLarge, .bytes = max_bytes_};
+  if (too_large_) {
+    return {.kind = Kind::kTooLarge,
+            .detail = StrCat("the body is past the limit of ", Grouped(max_bytes_), " bytes"),
+            .bytes = max_bytes_};
+  }
   Fetched fetched{.bytes = std::ssize(response_.body)};
   if (code == CURLE_OK) {
     long status = 0;
@@ -130,8 +144,11 @@ Fetched Easy::Finish(CURLcode code) {
                  : sends_ == 0                    ? Kind::kUnsent
                                                   : Kind::kBroken;
   fetched.detail = header_bytes_ > kMaxHeaderBytes ? "the headers are past the limit of 256 KB"
-                   : sends_ > 1                    ? "the connection closed with no response"
-                                                   : curl_easy_strerror(code);
+                   // What libcurl makes of a line past its own limit.
+                   : code == CURLE_OUT_OF_MEMORY
+                       ? "a header line is past the limit of 100 KB, or memory ran out"
+                   : sends_ > 1 ? "the connection closed with no response"
+                                : curl_easy_strerror(code);
   return fetched;
 }
 

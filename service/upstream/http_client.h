@@ -36,10 +36,11 @@ struct Fetched {
   int64_t bytes = 0;
 };
 
+class Multi;
+
 class HttpClient {
  public:
-  explicit HttpClient(io::Loop& loop);
-  ~HttpClient();
+  explicit HttpClient(io::Loop& loop) : loop_(loop) {}
 
   Task<Fetched> Fetch(const scan::Transfer& transfer, const source::Route& route,
                       Abort* abort = nullptr, const Signing* signing = nullptr);
@@ -48,8 +49,11 @@ class HttpClient {
   void Close();
 
  private:
-  class Multi;
-  std::shared_ptr<Multi> multi_;
+  Multi& FirstWithRoom();
+
+  io::Loop& loop_;
+  std::vector<std::shared_ptr<Multi>> multis_;
+  bool closed_ = false;
 };
 
 }  // namespace pagewarden::upstream

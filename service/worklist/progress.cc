@@ -76,7 +76,9 @@ std::vector<size_t> Choose(const Worklist& list, WorkProgress& progress, std::sp
   return chosen;
 }
 
-std::string DescribeAction(std::span<const v1::ItemCounts> worklists) {
+std::string DescribeAction(std::span<const v1::ItemCounts> worklists, bool some_expired) {
+  const std::string doubt =
+      some_expired ? "unknown for a worklist that has expired; otherwise " : "";
   int done = 0;
   int failed = 0;
   int skipped = 0;
@@ -88,8 +90,8 @@ std::string DescribeAction(std::span<const v1::ItemCounts> worklists) {
     open += counts.claimed() + counts.in_doubt();
   }
   const int receipts = done + failed + skipped;
-  if (receipts + open == 0) return "none";
-  std::string text = Counted(receipts, "receipt");
+  if (receipts + open == 0) return doubt + "none";
+  std::string text = doubt + Counted(receipts, "receipt");
   if (receipts > 0) {
     StrAppend(&text, " (", NonZero({{done, "done"}, {failed, "failed"}, {skipped, "skipped"}}),
               ")");

@@ -29,7 +29,7 @@ std::vector<size_t> Choose(const Worklist& list, WorkProgress& progress, std::sp
                            size_t wanted, absl::Time now);
 
 // For ScanReport.action_taken.
-std::string DescribeAction(std::span<const v1::ItemCounts> worklists);
+std::string DescribeAction(std::span<const v1::ItemCounts> worklists, bool some_expired);
 
 // For Worklist.text.
 std::string Describe(const v1::Worklist& view);

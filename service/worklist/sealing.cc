@@ -61,11 +61,23 @@ absl::StatusOr<Worklist> Begin(const scan::Scan& scan, const v1::SealWorklistReq
   return list;
 }
 
-void Gatherer::Add(const stored::v1::Chunk& chunk) {
-  for (const stored::v1::Record& record : chunk.records()) {
-    const auto [place, is_new] = places_.try_emplace(record.id(), items_.size());
-    if (is_new) items_.emplace_back().set_id(record.id());
-    items_[place->second].set_version(record.version());
+absl::Status Enlist(const Worklist& list, scan::Scan& scan) {
+  constexpr int kMaxPerScan = 20;  // A report counts the receipts of each.
+  const std::string& id = list.view().worklist_id();
+  if (std::ranges::count(scan.worklist_ids(), id) > 0) return absl::OkStatus();
+  if (scan.worklist_ids_size() == kMaxPerScan)
+    return Error(v1::ERROR_REASON_WRONG_STATE,
+                 StrCat("a scan can have ", kMaxPerScan, " worklists"));
+  scan.add_worklist_ids(id);
+  return absl::OkStatus();
+}
+
+void Gatherer::Add(const scan::Chunk& chunk) {
+  for (int i = 0; i < chunk.size(); ++i) {
+    const std::string id(chunk[i].id);
+    const auto [place, is_new] = places_.try_emplace(id, items_.size());
+    if (is_new) items_.emplace_back().set_id(id);
+    items_[place->second].set_version(std::string(chunk[i].version));
   }
 }
 

@@ -17,10 +17,13 @@ inline constexpr int kMaxItems = 100'000;
 absl::StatusOr<Worklist> Begin(const scan::Scan& scan, const v1::SealWorklistRequest& request,
                                absl::Time now, absl::Duration retention);
 
+// Names the worklist in its scan, unless that has too many.
+absl::Status Enlist(const Worklist& list, scan::Scan& scan);
+
 // The ids of a scan's log in order, each with its newest version.
 class Gatherer {
  public:
-  void Add(const stored::v1::Chunk& chunk);
+  void Add(const scan::Chunk& chunk);
   const std::vector<SealedItem>& items() const { return items_; }
 
  private:

@@ -39,6 +39,12 @@ Finding Examine(const Worklist& list, const source::Source& source, const Sealed
   return unknown;
 }
 
+Entry Conclude(const Entry& entry, const Finding& finding, absl::Duration hold, absl::Time now) {
+  if (finding.kind == Finding::Kind::kUnchanged) return HandOut(entry, now + hold);
+  if (finding.kind == Finding::Kind::kStale) return SetAside(entry, finding.why, now);
+  return Release(entry, /*counts=*/true);
+}
+
 v1::JournalEntry CheckEntry(const source::Source& source, const scan::Secrets& secrets,
                             const scan::Outcome& outcome, const Finding& finding, absl::Time sent,
                             absl::Time now) {

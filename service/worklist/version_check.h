@@ -21,6 +21,9 @@ struct Finding {
 Finding Examine(const Worklist& list, const source::Source& source, const SealedItem& item,
                 const scan::Outcome& outcome, absl::Time now);
 
+// Moves an entry on from its reservation for the check.
+Entry Conclude(const Entry& entry, const Finding& finding, absl::Duration hold, absl::Time now);
+
 v1::JournalEntry CheckEntry(const source::Source& source, const scan::Secrets& secrets,
                             const scan::Outcome& outcome, const Finding& finding, absl::Time sent,
                             absl::Time now);

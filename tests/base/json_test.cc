@@ -58,6 +58,20 @@ TEST(Json, WhateverParsesSurvivesBeingWrittenAgain) {
   EXPECT_GT(parsed, 50);
 }
 
+TEST(Json, HalfASurrogatePairStaysAsItsEscape) {
+  const Document document = Must(Document::Parse(R"(["\ud83d\ude00 \\ud83d cut \uD83D", 1])"));
+  EXPECT_EQ(document.root().At({"0"}).text(), "\xF0\x9F\x98\x80 \\ud83d cut \\uD83D");
+  EXPECT_EQ(document.root().At({"1"}).raw(), "1");
+  EXPECT_FALSE(Document::Parse(R"(["\ud83d \x"])").ok());
+  EXPECT_FALSE(Document::Parse(R"(["\ud8zz"])").ok());
+}
+
+TEST(Json, TooManyTinyValuesAreRefused) {
+  std::string text = "[0";
+  for (int i = 0; i < 1'000'000; ++i) text += ",0";
+  EXPECT_THAT(MessageOf(Document::Parse(text + "]").status()), HasSubstr("a million values"));
+}
+
 TEST(Json, PointersEscapeSlashAndTilde) {
   EXPECT_EQ(ParsePointer("/a~1b/~01"), Path({"a/b", "~1"}));
   EXPECT_EQ(FormatPointer({"a/b", "~1"}), "/a~1b/~01");

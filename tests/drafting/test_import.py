@@ -292,7 +292,7 @@ class Refusals(ImportCase):
             '{"name": "a package"}': "OpenAPI",
             '{"swagger": "1.2", "apis": []}': "1\\.2|Swagger 2",
             '{"openapi": "3.0.0"}': "paths|operation",
-            "[" * 100_000: "JSON|YAML|deep",
+            "[" * 100_000: "JSON|YAML|deep|nested",
             "openapi: 3.0.0\npaths: &a {/x: *a}": "nested",
         }.items():
             with self.subTest(text[:40]):

@@ -39,6 +39,7 @@ def worklist_rule(allowed, *fields):
 
 RULES = {
     "StartScan": Rule(AGENTS, ("query",), "ACCESS_DENIED"),
+    "GetCaller": Rule(set(PRINCIPALS)),
     "ListSources": Rule(AGENTS, listing="sources"),
     "ListScans": Rule(AWARE, listing="scans"),
     "NextPage": Rule(OWNER, ("ref",)),

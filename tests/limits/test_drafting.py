@@ -33,7 +33,7 @@ class Probe(unittest.TestCase):
             ("body", lambda _: endless(head(), b" " * 65_536), "large|16"),
             ("headers", lambda _: endless(b"HTTP/1.1 200 OK\r\n", b"X: y\r\n" * 1000), "header"),
             ("nesting", lambda _: response("[" * 1_000_000 + "]" * 1_000_000), "nest|deep"),
-            ("redirects", lambda path: response("", 307, Location=f"{path}x"), "307"),
+            ("redirects", lambda path: response("", 307, Location=f"{path}x"), "3 redirects"),
         ]:
             with self.subTest(name):
                 result, _ = self.probe(answer)

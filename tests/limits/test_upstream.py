@@ -61,14 +61,14 @@ class Pages(LimitCase):
 
     @unittest.skipUnless(CAPPED, "only the memory cap can fail it")
     def test_a_full_page_of_the_smallest_records(self):
-        records = ",".join(f'{{"id":{number}}}' for number in range(1_100_000))
+        records = ",".join(f'{{"id":{100_000_000 + number}}}' for number in range(940_000))
         dense = response(f'{{"data":[{records}],"next":null}}')
         self.assertStops(dense, "RECORD_LIMIT_EXCEEDED", budget={"max_bytes": 20_000_000})
 
     @unittest.skipUnless(CAPPED, "only the memory cap can fail it")
     def test_a_full_page_of_the_smallest_xml_elements(self):
         xml = f"<list><item><id>1</id>{'<a/>' * 3_999_900}</item></list>"
-        self.assertStops(response(xml), "PAGE_TOO_LARGE", "record", "xml")
+        self.assertStops(response(xml), "PAGE_TOO_LARGE", "too many values", "xml")
 
     def test_a_compression_bomb(self):
         self.assertStops(lambda _: compression_bomb(), "PAGE_TOO_LARGE", "16")

@@ -17,7 +17,7 @@ absl::StatusOr<v1::NextPageResponse> ReadAt(const ScriptedScan& scan, const std:
                                             const ReplyLimits& limits) {
   Delivery delivery(scan.scan(), Reference::Parse(ref).value(), limits);
   while (!delivery.full() && delivery.next().chunk < std::ssize(scan.written.chunks)) {
-    stored::v1::Chunk chunk = scan.written.chunks[delivery.next().chunk];
+    const Chunk& chunk = scan.written.chunks[delivery.next().chunk];
     RETURN_IF_ERROR(delivery.Take(scan.scan(), chunk));
   }
   if (!delivery.full()) RETURN_IF_ERROR(delivery.ReachEnd(scan.scan()));
@@ -51,6 +51,35 @@ TEST(RecordLog, AReferenceFitsNeitherAnEditNorAnotherHistory) {
     forged[i] = forged[i] == 'B' ? 'C' : 'B';
     EXPECT_THAT(MessageOf(ReadAt(scan, forged, limits).status()), StartsWith("INVALID_REF")) << i;
   }
+}
+
+TEST(Chunk, ComesBackAsItWasStored) {
+  const std::string json = R"({"a":")" + std::string(5000, 'x') + R"("})";
+  const std::vector<RecordView> records = {{"1", "", json}, {"2", "v7", "{}", true}};
+  Chunk chunk(records);
+  chunk.place = {40, "before", "after"};
+  const std::string bytes = chunk.Encode();
+  EXPECT_LT(bytes.size(), 200);
+
+  const Chunk read = Chunk::Decode(bytes).value();
+  ASSERT_EQ(read.size(), 2);
+  EXPECT_EQ(read.place.first, 40);
+  EXPECT_EQ(read.place.chain_after, "after");
+  EXPECT_EQ(read[0].json, json);
+  EXPECT_FALSE(read[0].replaces_earlier);
+  EXPECT_EQ(read[1].id, "2");
+  EXPECT_EQ(read[1].version, "v7");
+  EXPECT_TRUE(read[1].replaces_earlier);
+}
+
+TEST(Chunk, LengthsThatDoNotFitTheTextAreDamage) {
+  stored::v1::Chunk stored;
+  stored.ParseFromString(Chunk(std::vector<RecordView>{{"1", "", "{}"}}).Encode());
+  for (const uint32_t length : {1U, 3U, 4'000'000'000U}) {
+    stored.set_lengths(2, length);
+    EXPECT_FALSE(Chunk::Decode(stored.SerializeAsString())) << length;
+  }
+  EXPECT_FALSE(Chunk::Decode(""));
 }
 
 TEST(Journal, ShowsEachRequestAndNoSecret) {

@@ -19,6 +19,14 @@ Answer Deflated(const std::string& body) {
   return {packed.substr(0, size), 200, {{"Content-Encoding", "deflate"}}};
 }
 
+// A compressed stream that ends early would pass for a whole one, and so would its rows.
+TEST(Upstream, RowsAreAskedForWithoutCompression) {
+  const HostileServer upstream([](const http::Request&, int) { return Answer{R"({"id":1})"}; });
+  const RunningService service(upstream, "format: jsonl, records: '', pagination: {style: link}");
+  EXPECT_EQ(service.Scan().ids, Ids(1, 1));
+  EXPECT_FALSE(upstream.log().at(0).headers.Get("Accept-Encoding"));
+}
+
 TEST(Upstream, OneConnectionCarriesCompressedPages) {
   const HostileServer upstream(
       [](const http::Request& request, int) { return Deflated(CursorPage(request).body); });

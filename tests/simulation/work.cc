@@ -16,7 +16,7 @@ class Job {
  public:
   Job(const scan::Scan& scan, const scan::Writes& log, Dice& dice)
       : scan_(scan), dice_(dice), checks_(dice.Percent(50)) {
-    for (const stored::v1::Chunk& chunk : log.chunks) gatherer_.Add(chunk);
+    for (const scan::Chunk& chunk : log.chunks) gatherer_.Add(chunk);
   }
 
   List Seal(const char* id) {

@@ -165,7 +165,8 @@ void World::Read(bool to_the_end) {
     scan::Delivery delivery(scan, scan::Reference::Parse(ref_).value(),
                             {1, dice_.Between(1, 30), 1'000'000});
     while (!delivery.full() && delivery.next().chunk < scan.log().chunks()) {
-      stored::v1::Chunk chunk = log_.chunks.at(delivery.next().chunk);
+      const auto chunk =
+          scan::Chunk::Decode(log_.chunks.at(delivery.next().chunk).Encode()).value();
       Require(delivery.Take(scan, chunk).ok(), "a good reference was refused");
     }
     Require(delivery.full() || delivery.ReachEnd(scan).ok(), "a good reference was refused");

@@ -26,7 +26,7 @@ const scan::Transfer& ScriptedScan::Send() {
 void ScriptedScan::Reply(const http::Response& response) {
   const Url url = Send().request.url;
   scan::Settle(NewTurn(), {.kind = scan::Outcome::Kind::kReplied,
-                           .reply = source::Reply(url, response, plan_.source.get()),
+                           .reply = source::Reply(url, response, plan_.source),
                            .bytes = std::ssize(response.body),
                            .credentials = {"hunter-two"}});
   Learn();
@@ -58,7 +58,7 @@ void ScriptedScan::Learn() {
 std::vector<std::string> ScriptedScan::ids() const {
   std::vector<std::string> ids;
   for (const auto& chunk : written.chunks) {
-    for (const auto& record : chunk.records()) ids.push_back(record.id());
+    for (int i = 0; i < chunk.size(); ++i) ids.emplace_back(chunk[i].id);
   }
   return ids;
 }

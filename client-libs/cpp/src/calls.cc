@@ -1,8 +1,10 @@
 // The connection and the RPCs.
 #include <grpcpp/grpcpp.h>
 
+#include <algorithm>
 #include <random>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "pagewarden/client.h"
@@ -21,6 +23,8 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Options& o
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Ends a watch whose peer has vanished. A server takes pings no more often than every 5 minutes.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 360'000);
   // A name with several addresses is several replicas.
   arguments.SetLoadBalancingPolicyName("round_robin");
   const bool tls = options.tls || !options.ca_pem.empty() || !options.cert_pem.empty();
@@ -67,22 +71,28 @@ class Client::Stubs {
                                                           Response*),
                                 const Request& request, bool repeatable = true) const {
     Response response;
-    absl::Status status = Repeat(repeatable, [&](grpc::ClientContext& context) {
-      return (stub.*rpc)(&context, request, &response);
-    });
+    absl::Status status = Repeat(
+        repeatable, /*is_stream=*/false,
+        [&](grpc::ClientContext& context) { return (stub.*rpc)(&context, request, &response); });
     if (!status.ok()) return status;
     return response;
   }
 
-  absl::Status Repeat(bool repeatable,
+  absl::Status Repeat(bool repeatable, bool is_stream,
                       const std::function<grpc::Status(grpc::ClientContext&)>& attempt) const {
+    // gRPC would abort the program.
+    if (!std::ranges::all_of(options_.token, absl::ascii_isprint))
+      return absl::InvalidArgumentError("the token must be printable ASCII");
     absl::Time give_up = absl::InfiniteFuture();
     for (absl::Duration pause = absl::Milliseconds(50);;
          pause = std::min(2 * pause, absl::Seconds(1))) {
       grpc::ClientContext context;
-      context.set_deadline(absl::ToChronoTime(absl::Now() + options_.timeout));
+      if (!is_stream) context.set_deadline(absl::ToChronoTime(absl::Now() + options_.timeout));
       if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
+      const absl::Time began = absl::Now();
       const grpc::Status status = attempt(context);
+      // A watch that ran for long before it broke has met a new outage.
+      if (is_stream && absl::Now() - began > options_.patience) give_up = absl::InfiniteFuture();
       give_up = std::min(give_up, absl::Now() + options_.patience);
       if (!repeatable || status.error_code() != grpc::UNAVAILABLE ||
           absl::Now() + pause > give_up) {
@@ -153,8 +163,7 @@ absl::StatusOr<v1::GetCallerResponse> Client::GetCaller(const v1::GetCallerReque
 
 absl::Status Client::WatchScan(const v1::WatchScanRequest& request,
                                const std::function<bool(const v1::ScanStatus&)>& on_status) const {
-  return stubs_->Repeat(/*repeatable=*/true, [&](grpc::ClientContext& context) {
-    context.set_deadline(std::chrono::system_clock::time_point::max());
+  return stubs_->Repeat(/*repeatable=*/true, /*is_stream=*/true, [&](grpc::ClientContext& context) {
     const auto stream = stubs_->scans.WatchScan(&context, request);
     bool wanted = true;
     for (v1::WatchScanResponse response; wanted && stream->Read(&response);)

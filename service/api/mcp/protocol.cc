@@ -167,6 +167,8 @@ class Request {
 
 Task<Reply> Respond(const Backend& backend, const std::string& message,
                     const http::Headers* headers) {
+  if (message.size() > kMaxMessageBytes)
+    co_return Request({}, headers).Failure(kParseError, "the message is past the limit of 4 MB");
   const auto document = json::Document::Parse(message);
   if (!document.ok())
     co_return Request({}, headers).Failure(kParseError, std::string(document.status().message()));

@@ -9,6 +9,8 @@
 
 namespace pagewarden::api::mcp {
 
+inline constexpr size_t kMaxMessageBytes = 4'000'000;
+
 struct Reply {
   std::string text;  // On one line; empty for a notification.
   int http_status = 200;

@@ -51,7 +51,7 @@ json::Object VerdictOf(const v1::ScanStatus& status) {
 
 // On one line, or if it cannot fit, a stand-in that shows its start.
 std::string Shown(const v1::ScanRecord& record, size_t room, std::vector<std::string>& cut_ids) {
-  std::string text = json::Draft(json::Document::Parse(record.json()).value().root()).Text();
+  std::string text = json::Minify(record.json());
   if (text.size() <= room) return text;
   cut_ids.push_back(record.id());
   return json::Object()

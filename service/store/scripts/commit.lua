@@ -8,16 +8,17 @@
 local holder, lease = ARGV[1], ARGV[2]
 local scan = redis.call('HMGET', KEYS[1], 'holder', 'version')
 if scan[2] ~= ARGV[3] or (holder ~= '' and scan[1] ~= holder) then return 0 end
-if redis.call('EXISTS', KEYS[2]) == 0 then return 0 end
+if redis.call('PEXPIRE', KEYS[2], ARGV[6]) == 0 then return 0 end
 
-for i = 7, #ARGV, 2 do redis.call('HSET', KEYS[2], ARGV[i], ARGV[i + 1]) end
-redis.call('HSET', KEYS[1], 'version', ARGV[4], 'state', ARGV[5])
-if holder ~= '' and lease == '0' then
-  redis.call('HDEL', KEYS[1], 'holder', 'held_until')
-elseif holder ~= '' then
+-- Lua unpacks only a few thousand values at once.
+for i = 7, #ARGV, 1000 do redis.call('HSET', KEYS[2], unpack(ARGV, i, math.min(i + 999, #ARGV))) end
+if holder ~= '' and lease ~= '0' then
   local time = redis.call('TIME')
-  redis.call('HSET', KEYS[1], 'held_until', time[1] * 1000 + math.floor(time[2] / 1000) + lease)
+  local held_until = time[1] * 1000 + math.floor(time[2] / 1000) + lease
+  redis.call('HSET', KEYS[1], 'version', ARGV[4], 'state', ARGV[5], 'held_until', held_until)
+else
+  redis.call('HSET', KEYS[1], 'version', ARGV[4], 'state', ARGV[5])
+  if holder ~= '' then redis.call('HDEL', KEYS[1], 'holder', 'held_until') end
 end
 redis.call('PEXPIRE', KEYS[1], ARGV[6])
-redis.call('PEXPIRE', KEYS[2], ARGV[6])
 return 1
