@@ -4,30 +4,21 @@
 set -euo pipefail
 [ -z "${PAGEWARDEN:-}" ] || PAGEWARDEN=$(realpath -s "$PAGEWARDEN")
 cd "$(dirname "${BASH_SOURCE[0]}")"
-export PATH="$PWD/node_modules/.bin:$PATH"
-export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
+# shellcheck source=tools/npm.sh
+source ../tools/npm.sh
 python=/usr/bin/python3
-
-install() {
-  cmp -s package-lock.json node_modules/.installed && return
-  npm ci --ignore-scripts >&2
-  cp package-lock.json node_modules/.installed
-}
 
 case ${1:-} in
   generate) ;;
   lint)
-    install
-    if grep -n -m 3 '"resolved"' package-lock.json; then
-      echo 'package-lock.json must not name a registry.' >&2
-      exit 1
-    fi
+    npm_install
+    npm_check_lock
     prettier --check .
     eslint --max-warnings 0 .
     mypy --python-executable="$python" ./*.py
     ;;
   # At this size the figures mean nothing, but a wrong result still fails the run.
-  test) install; exec "$python" -B run.py --scale 0.002 --runs 1 ;;
-  run) install; exec "$python" -B run.py "${@:2}" ;;
+  test) npm_install; exec "$python" -B run.py --scale 0.002 --runs 1 ;;
+  run) npm_install; exec "$python" -B run.py "${@:2}" ;;
   *) echo "usage: $0 generate | lint | test | run [MEASURE...]" >&2; exit 2 ;;
 esac

@@ -6,14 +6,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 here=$PWD
 root=$(realpath ../..)
-export PATH="$here/node_modules/.bin:$PATH"
-export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
-
-install() {
-  cmp -s package-lock.json node_modules/.installed && return
-  npm ci --ignore-scripts
-  cp package-lock.json node_modules/.installed
-}
+# shellcheck source=tools/npm.sh
+source ../../tools/npm.sh
 
 # Installs the tarball in a project outside the checkout, and goes there. Compiling the tests and
 # the README's example in it checks the types that the package ships.
@@ -35,24 +29,21 @@ enter_consumer() {
 
 case ${1:-} in
   generate)
-    install
+    npm_install
     rm -rf src/gen
     mkdir src/gen
     protoc -I "$root/proto" --es_out=src/gen --es_opt=target=ts,import_extension=js \
       "$root"/proto/pagewarden/v1/*.proto
     ;;
   lint)
-    install
-    if grep -n -m 3 '"resolved"' package-lock.json; then
-      echo 'package-lock.json must not name a registry.' >&2
-      exit 1
-    fi
+    npm_install
+    npm_check_lock
     prettier --check .
     tsc --strict -p test
     eslint --max-warnings 0 .
     ;;
   test)
-    install
+    npm_install
     enter_consumer
     /usr/bin/python3 -B "$root/tests/clients/with_service.py" timeout 240 node --test ./*.test.js
     ;;

@@ -3,29 +3,20 @@
 set -euo pipefail
 [ -z "${PAGEWARDEN:-}" ] || PAGEWARDEN=$(realpath "$PAGEWARDEN")
 cd "$(dirname "${BASH_SOURCE[0]}")"
-export PATH="$PWD/node_modules/.bin:$PATH"
-export npm_config_audit=false npm_config_fund=false npm_config_loglevel=error
-
-install() {
-  cmp -s package-lock.json node_modules/.installed && return
-  npm ci --ignore-scripts
-  cp package-lock.json node_modules/.installed
-}
+# shellcheck source=tools/npm.sh
+source ../../tools/npm.sh
 
 case ${1:-} in
   generate) ;;
   lint)
-    install
-    if grep -n -m 3 '"resolved"' package-lock.json; then
-      echo 'package-lock.json must not name a registry.' >&2
-      exit 1
-    fi
+    npm_install
+    npm_check_lock
     prettier --check .
     eslint --max-warnings 0 .
     ;;
   test)
     : "${PAGEWARDEN:?must name the pagewarden binary}"
-    install
+    npm_install
     timeout 900 node --test ./*.test.js
     ;;
   *) echo "usage: $0 generate | lint | test" >&2; exit 2 ;;
