@@ -40,6 +40,7 @@ struct Node {
   const std::string* unescaped = nullptr;  // Only for a string that has escapes.
   uint32_t span = 1;                       // This node and its descendants.
   Type type = Type::kMissing;
+  bool broken = false;  // A string with half a surrogate pair, whose decoded text only shows it.
 };
 
 // A view into a Document, which must outlive it. Looking up what is not there gives a value of
@@ -66,7 +67,10 @@ class Value {
   // Neither missing nor null.
   bool exists() const { return !missing() && !is(Type::kNull); }
   bool is_container() const { return is(Type::kArray) || is(Type::kObject); }
-  bool is_text_or_number() const { return is(Type::kString) || is(Type::kNumber); }
+  // Whether text() stands for the value exactly, as an id or a cursor must.
+  bool is_text_or_number() const {
+    return (is(Type::kString) && !node_->broken) || is(Type::kNumber);
+  }
   bool is_true() const { return raw() == "true"; }
 
   // The value's JSON text as it was received.

@@ -10,8 +10,9 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-// A node takes 48 bytes, so a page of "0,0,0" would take 24 times its size.
-constexpr size_t kFreeValues = 1'000'000;
+// A node takes 48 bytes, so a page of "0,0,0" would take 24 times its size. Any one record is
+// below the fixed part of the limit, so it can be parsed again by itself.
+constexpr size_t kFreeValues = 2'000'000;
 constexpr size_t kBytesPerValue = 8;
 
 bool IsSpace(char letter) {
@@ -85,9 +86,9 @@ class Document::Builder {
       node.type = Type::kString;
       if (HasEscape(node.raw)) {
         std::string_view text;
-        node.unescaped = source.get_string().get(text) == simdjson::SUCCESS
-                             ? &parts_.unescaped.emplace_back(text)
-                             : &parts_.unescaped.emplace_back(DecodeWithLoneSurrogates(node.raw));
+        node.broken = source.get_string().get(text) != simdjson::SUCCESS;
+        node.unescaped = &parts_.unescaped.emplace_back(
+            node.broken ? DecodeWithLoneSurrogates(node.raw) : std::string(text));
       } else {
         source.get_raw_json_string().value();
       }
@@ -116,7 +117,10 @@ class Document::Builder {
     while (*stop != '"') --stop;
     const string_view key(start, stop - start);
     if (!HasEscape(key)) return key;
-    return parts_.unescaped.emplace_back(std::string_view(field.unescaped_key()));
+    std::string_view text;
+    if (field.unescaped_key().get(text) == simdjson::SUCCESS)
+      return parts_.unescaped.emplace_back(text);
+    return parts_.unescaped.emplace_back(DecodeWithLoneSurrogates({start - 1, key.size() + 2}));
   }
 
   Parts& parts_;
@@ -150,7 +154,7 @@ absl::StatusOr<Document> Document::Parse(string_view text) {
   } catch (const simdjson::simdjson_error& error) {
     if (error.error() == simdjson::CAPACITY) {
       return absl::OutOfRangeError(
-          "It is past the limit of a million values, or of one for every 8 bytes if that is more.");
+          "It is past the limit of 2 million values, or of one for every 8 bytes if that is more.");
     }
     if (error.error() != simdjson::DEPTH_ERROR) return absl::InvalidArgumentError(error.what());
     return absl::InvalidArgumentError(StrCat("It is nested more than ", kMaxDepth, " deep."));

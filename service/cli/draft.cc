@@ -212,8 +212,8 @@ absl::StatusOr<ExitCode> Import(const Arguments& arguments) {
   for (const std::string& skipped : imported.skipped)
     StrAppend(&yaml, "#   ", Printable(skipped, 500), "\n");
   RETURN_IF_ERROR(Print(yaml));
-  PrintToError(StrCat("Drafted ", imported.drafts.size(), " list operations; skipped ",
-                      imported.skipped.size(), ".\n"));
+  PrintToError(StrCat("Drafted ", Counted(std::ssize(imported.drafts), "list operation"),
+                      "; skipped ", imported.skipped.size(), ".\n"));
   return kDone;
 }
 

@@ -52,6 +52,7 @@ absl::StatusOr<json::Document> DecodeCsv(const http::Response& response,
   if (response.status >= 300) return source::DecodeJson(response, source);
   const string_view body = absl::StripPrefix(response.body, "\xEF\xBB\xBF");
   Table table;
+  if (!IsUtf8(body)) return Malformed("CSV", "it is not valid UTF-8");
   csv_parser parser;
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
   csv_set_space_func(&parser, [](unsigned char) { return 0; });  // Spaces are part of a field.

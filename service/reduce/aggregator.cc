@@ -53,8 +53,9 @@ std::string ValueOf(v1::AggregateFunction function, const stored::v1::Accumulato
 }  // namespace
 
 absl::StatusOr<Aggregator> Aggregator::Compile(const v1::Aggregate& aggregate,
-                                               const std::string& where) {
+                                               const std::string& where, int64_t max_bytes) {
   Aggregator aggregator;
+  aggregator.max_bytes_ = max_bytes;
   aggregator.function_ = aggregate.function();
   if (aggregate.function() == 0 || !v1::AggregateFunction_IsValid(aggregate.function())) {
     return Invalid(where + ".function", "must be COUNT, SUM, MIN, MAX, MEAN or COUNT_DISTINCT");
@@ -84,12 +85,16 @@ void Aggregator::Add(json::Value record, stored::v1::AggregateTally& tally,
     if (value.missing()) group = "null";
   }
   auto& groups = *tally.mutable_groups();
-  const bool has_room =
-      group.size() <= kMaxStoredBytes && (groups.size() < kMaxGroups || groups.contains(group));
-  const json::Value value = field_ ? record.At(field_->path) : record;
-  if (!has_room || !Accumulate(value, group, groups[group], first_sight)) {
-    tally.set_left_out(tally.left_out() + 1);
+  const bool is_new = !groups.contains(group);
+  bool counted = group.size() <= kMaxStoredBytes && (!is_new || groups.size() < kMaxGroups) &&
+                 tally.bytes() < max_bytes_;
+  if (counted) {
+    stored::v1::Accumulator& so_far = groups[group];
+    const int64_t before = std::ssize(so_far.value()) - (is_new ? std::ssize(group) : 0);
+    counted = Accumulate(field_ ? record.At(field_->path) : record, group, so_far, first_sight);
+    tally.set_bytes(tally.bytes() + std::ssize(so_far.value()) - before);
   }
+  if (!counted) tally.set_left_out(tally.left_out() + 1);
 }
 
 // False if the value is of a type that the function cannot use. As in SQL, null is just skipped.
@@ -119,7 +124,7 @@ bool Aggregator::Accumulate(json::Value value, string_view group, stored::v1::Ac
 }
 
 v1::AggregateResult ResultOf(const v1::Aggregate& aggregate,
-                             const stored::v1::AggregateTally& tally, size_t max_bytes) {
+                             const stored::v1::AggregateTally& tally) {
   v1::AggregateResult result;
   *result.mutable_aggregate() = aggregate;
   result.set_records_left_out(tally.left_out());
@@ -130,17 +135,8 @@ v1::AggregateResult ResultOf(const v1::Aggregate& aggregate,
                                                        : only->second));
     return result;
   }
-  size_t bytes = 0;
-  // In order of name, so that each report leaves out the same ones.
-  for (const auto& [group, total] : std::map<std::string, stored::v1::Accumulator>(
-           tally.groups().begin(), tally.groups().end())) {
-    std::string value = ValueOf(aggregate.function(), total);
-    bytes += group.size() + value.size();
-    if (bytes <= max_bytes) {
-      (*result.mutable_groups())[group] = std::move(value);
-    } else {
-      result.set_records_left_out(result.records_left_out() + static_cast<int>(total.count()));
-    }
+  for (const auto& [group, total] : tally.groups()) {
+    (*result.mutable_groups())[group] = ValueOf(aggregate.function(), total);
   }
   return result;
 }

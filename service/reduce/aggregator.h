@@ -11,6 +11,8 @@ namespace pagewarden::reduce {
 
 // The tally is written at every commit, so its size is bounded.
 inline constexpr size_t kMaxGroups = 1000;
+// Of names and values, over all of a query's aggregates, so that a report fits gRPC's 4 MB.
+inline constexpr int64_t kMaxTallyBytes = 2'500'000;
 
 class Aggregator {
  public:
@@ -18,7 +20,7 @@ class Aggregator {
   using FirstSight = absl::FunctionRef<bool(string_view key)>;
 
   static absl::StatusOr<Aggregator> Compile(const v1::Aggregate& aggregate,
-                                            const std::string& where);
+                                            const std::string& where, int64_t max_bytes);
 
   std::vector<Field> fields() const;
 
@@ -29,13 +31,13 @@ class Aggregator {
                   FirstSight first_sight) const;
 
   v1::AggregateFunction function_ = v1::AGGREGATE_FUNCTION_UNSPECIFIED;
+  int64_t max_bytes_ = 0;
   std::optional<Field> field_;
   std::optional<Field> group_by_;
 };
 
-// Groups past `max_bytes` are left out, and their records counted as such.
 v1::AggregateResult ResultOf(const v1::Aggregate& aggregate,
-                             const stored::v1::AggregateTally& tally, size_t max_bytes = SIZE_MAX);
+                             const stored::v1::AggregateTally& tally);
 
 // "count by state", "sum of size".
 std::string Describe(const v1::Aggregate& aggregate);

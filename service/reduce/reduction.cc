@@ -43,7 +43,8 @@ absl::StatusOr<Reduction> Reduction::Compile(const v1::Query& query) {
   note(reduction.stop_when_.fields());
   for (int i = 0; i < query.aggregates_size(); ++i) {
     ASSIGN_OR_RETURN(Aggregator aggregator,
-                     Aggregator::Compile(query.aggregates(i), StrCat("query.aggregates[", i, "]")));
+                     Aggregator::Compile(query.aggregates(i), StrCat("query.aggregates[", i, "]"),
+                                         kMaxTallyBytes / query.aggregates_size()));
     note(aggregator.fields());
     reduction.aggregators_.push_back(std::move(aggregator));
   }

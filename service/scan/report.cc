@@ -11,9 +11,6 @@
 namespace pagewarden::scan {
 namespace {
 
-// For all aggregates together, so that a report fits gRPC's default of 4 MB.
-constexpr size_t kMaxGroupBytes = 2'500'000;
-
 std::string Advice(const v1::Stop& stop) {
   switch (stop.recovery()) {
     case v1::RECOVERY_RAISE_BUDGET:
@@ -138,10 +135,9 @@ v1::ScanReport ReportOf(const Scan& scan, const Sidecar& sidecar, bool with_cont
     report.set_restart_condition(scan.findings().restart_condition());
     for (int i = 0; i < scan.query().aggregates_size(); ++i) {
       *report.add_aggregates() = reduce::ResultOf(
-          scan.query().aggregates(i),
-          i < scan.tally().aggregates_size() ? scan.tally().aggregates(i)
-                                             : stored::v1::AggregateTally::default_instance(),
-          kMaxGroupBytes / scan.query().aggregates_size());
+          scan.query().aggregates(i), i < scan.tally().aggregates_size()
+                                          ? scan.tally().aggregates(i)
+                                          : stored::v1::AggregateTally::default_instance());
     }
   }
   report.set_text(TextOf(report));

@@ -8,7 +8,7 @@ namespace {
 
 void Keep(const Turn& turn, int index, const source::Found& found) {
   const source::Session::Carry& carry = turn.source().session->carry[index];
-  if (!found.is_text_or_number() || found.text.empty() ||
+  if (!found.is_text_or_number || found.text.empty() ||
       found.text.size() > source::kMaxCursorBytes || !CanCarry(carry.to, found.scalar()) ||
       (carry.close_to && !CanCarry(*carry.close_to, found.scalar()))) {
     return;

@@ -34,7 +34,7 @@ Continuation ReadToken(const Pagination& pagination, const Reply& reply) {
   const Found token = reply.Read(*pagination.next);
   if (!token.exists()) return {.token_absent = token.type == json::Type::kMissing};
   if (std::ranges::count(pagination.end_values, token.text) > 0) return {};
-  if (!token.is_text_or_number()) {
+  if (!token.is_text_or_number) {
     return Faulty(StrCat("the cursor at ", pagination.next->Text(), " is not text or a number"));
   }
   return {.next = token.scalar()};

@@ -168,7 +168,7 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   if (page.continuation.token_absent) page.undeclared = UndeclaredContinuation(source, reply);
   if (source.snapshot) {
     const Found found = reply.Read(source.snapshot->from);
-    if (found.is_text_or_number() && !found.text.empty()) page.snapshot = found.scalar();
+    if (found.is_text_or_number && !found.text.empty()) page.snapshot = found.scalar();
   }
   return page;
 }

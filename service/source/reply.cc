@@ -61,19 +61,25 @@ Reply::Reply(Url url, http::Response response, std::shared_ptr<const Source> rea
     : url_(std::move(url)), response_(std::move(response)), reader_(std::move(reader)) {}
 
 const absl::StatusOr<json::Document>& Reply::document() const {
-  if (!document_)
-    document_ =
-        reader_ ? reader_->decoder(response_, *reader_) : json::Document::Parse(response_.body);
+  if (document_) return *document_;
+  const std::string encoding = headers().Get("Content-Encoding").value_or("identity");
+  if (reader_ && !reader_->shows_truncation && !absl::EqualsIgnoreCase(encoding, "identity")) {
+    return document_.emplace(
+        absl::InvalidArgumentError("the body has a Content-Encoding, which was not asked for and "
+                                   "could hide a cut between rows"));
+  }
+  document_ =
+      reader_ ? reader_->decoder(response_, *reader_) : json::Document::Parse(response_.body);
   return *document_;
 }
 
 Found Reply::Read(const Place& place) const {
   if (place.kind == Place::Kind::kBody) {
     const json::Value value = root().At(place.path);
-    return {value.type(), std::string(value.text())};
+    return {value.type(), std::string(value.text()), value.is_text_or_number()};
   }
   auto header = headers().Get(place.name);
-  return header ? Found{json::Type::kString, *std::move(header)} : Found{};
+  return header ? Found{json::Type::kString, *std::move(header), true} : Found{};
 }
 
 bool Matches(const ResponseRule& rule, const Reply& reply) {

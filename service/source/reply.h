@@ -12,11 +12,9 @@ namespace pagewarden::source {
 struct Found {
   json::Type type = json::Type::kMissing;
   std::string text;
+  bool is_text_or_number = false;
 
   bool exists() const { return type != json::Type::kMissing && type != json::Type::kNull; }
-  bool is_text_or_number() const {
-    return type == json::Type::kString || type == json::Type::kNumber;
-  }
   Scalar scalar() const;
 };
 

@@ -41,7 +41,7 @@ watcher=$!
 wait "$server" 2>/dev/null; status=$?
 kill -9 "$watcher" 2>/dev/null
 wait 2>/dev/null
-[ "$status" = 0 ] || [ "$status" -gt 128 ] || tail -n 3 "$folder/log" >&2 2>/dev/null
+case $status in 0 | 137 | 143) ;; *) tail -n 3 "$folder/log" >&2 2>/dev/null ;; esac
 rm -rf "$folder"
 exit "$status"
 )";

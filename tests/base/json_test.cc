@@ -62,14 +62,15 @@ TEST(Json, HalfASurrogatePairStaysAsItsEscape) {
   const Document document = Must(Document::Parse(R"(["\ud83d\ude00 \\ud83d cut \uD83D", 1])"));
   EXPECT_EQ(document.root().At({"0"}).text(), "\xF0\x9F\x98\x80 \\ud83d cut \\uD83D");
   EXPECT_EQ(document.root().At({"1"}).raw(), "1");
+  EXPECT_TRUE(Document::Parse(R"({"cut \ud83d": 1})").ok());
   EXPECT_FALSE(Document::Parse(R"(["\ud83d \x"])").ok());
   EXPECT_FALSE(Document::Parse(R"(["\ud8zz"])").ok());
 }
 
 TEST(Json, TooManyTinyValuesAreRefused) {
   std::string text = "[0";
-  for (int i = 0; i < 1'000'000; ++i) text += ",0";
-  EXPECT_THAT(MessageOf(Document::Parse(text + "]").status()), HasSubstr("a million values"));
+  for (int i = 0; i < 2'000'000; ++i) text += ",0";
+  EXPECT_THAT(MessageOf(Document::Parse(text + "]").status()), HasSubstr("2 million values"));
 }
 
 TEST(Json, PointersEscapeSlashAndTilde) {

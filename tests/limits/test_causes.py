@@ -100,7 +100,7 @@ class Upstream(LimitCase):
     def test_a_full_page_of_the_smallest_values(self):
         values = "0," * 7_999_900
         dense = response(f'{{"data":[{{"id":1}}],"next":null,"other":[{values}0]}}')
-        self.assertStops(dense, "PAGE_TOO_LARGE", "a million values")
+        self.assertStops(dense, "PAGE_TOO_LARGE", "2 million values")
 
     def test_a_long_snapshot_name_is_named(self):
         answer = page(numbered(1), snapshot="x" * 65_537)

@@ -112,7 +112,7 @@ type JournalEntry struct {
 	CorrelationId string `protobuf:"bytes,9,opt,name=correlation_id,json=correlationId,proto3" json:"correlation_id,omitempty"`
 	// Of the cursor that was sent; empty on a first page.
 	CursorFingerprint string `protobuf:"bytes,10,opt,name=cursor_fingerprint,json=cursorFingerprint,proto3" json:"cursor_fingerprint,omitempty"`
-	// Keyed by scan: equal digests within one journal mean equal bodies.
+	// A checksum, keyed by scan: within one journal, equal bodies have equal ones.
 	BodyDigest      string `protobuf:"bytes,11,opt,name=body_digest,json=bodyDigest,proto3" json:"body_digest,omitempty"`
 	Bytes           int64  `protobuf:"varint,12,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	RecordsReceived int32  `protobuf:"varint,13,opt,name=records_received,json=recordsReceived,proto3" json:"records_received,omitempty"`

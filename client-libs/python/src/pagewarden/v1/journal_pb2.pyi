@@ -127,7 +127,7 @@ class JournalEntry(google.protobuf.message.Message):
     """Of the cursor that was sent; empty on a first page."""
 
     body_digest: typing.Text
-    """Keyed by scan: equal digests within one journal mean equal bodies."""
+    """A checksum, keyed by scan: within one journal, equal bodies have equal ones."""
 
     bytes: builtins.int
     records_received: builtins.int

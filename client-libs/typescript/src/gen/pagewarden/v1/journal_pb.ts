@@ -88,7 +88,7 @@ export type JournalEntry = Message<"pagewarden.v1.JournalEntry"> & {
   cursorFingerprint: string;
 
   /**
-   * Keyed by scan: equal digests within one journal mean equal bodies.
+   * A checksum, keyed by scan: within one journal, equal bodies have equal ones.
    *
    * @generated from field: string body_digest = 11;
    */
