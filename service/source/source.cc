@@ -1,5 +1,7 @@
 #include "service/source/source.h"
 
+#include "absl/strings/ascii.h"
+
 namespace pagewarden::source {
 
 Scalar TextScalar(string_view text) {
