@@ -45,7 +45,8 @@ void WarnOfFields(const Scan& scan, std::vector<std::string>& warnings) {
                               Counted(left_out, "record"),
                               ": their value is of another type, or their group is past the limit "
                               "of ",
-                              Grouped(reduce::kMaxGroups), " groups or 256 bytes."));
+                              Grouped(reduce::kMaxGroups),
+                              " groups, 256 bytes for one, or 2.5 MB for all."));
   }
 }
 

@@ -1,5 +1,6 @@
 """The limits on a reply and on what a scan accumulates, in docs/api.md."""
 
+import json
 import unittest
 
 from support import WHOLE, LimitCase, numbered, page, response
@@ -84,6 +85,19 @@ class Aggregates(LimitCase):
     def test_name_of_a_group(self):
         result = self.aggregate("COUNT", [f'"{"x" * n}"' for n in (256, 257)], group_by="value")
         self.assertEqual((list(result.groups), result.records_left_out), (["x" * 256], 1))
+
+    def test_bytes_of_all_groups(self):
+        records = [{"id": n, "value": f"{n:0250}"} for n in range(1000)]
+        aggregate = {"function": "AGGREGATE_FUNCTION_MAX", "field": "value", "group_by": "value"}
+        report = self.assertStops(
+            response(json.dumps({"data": records, "next": None})),
+            WHOLE,
+            query={"aggregates": [aggregate] * 10},
+        )
+        # Each aggregate has 250,000 bytes, and a group takes 502.
+        for result in report.aggregates:
+            self.assertEqual((len(result.groups), result.records_left_out), (499, 501))
+        self.assertIn("501 records", report.status.claim)
 
     def test_value_for_min_and_max(self):
         # The value is JSON text, so its quotes count.

@@ -27,6 +27,14 @@ TEST(Upstream, RowsAreAskedForWithoutCompression) {
   EXPECT_FALSE(upstream.log().at(0).headers.Get("Accept-Encoding"));
 }
 
+TEST(Upstream, RowsThatComeCompressedAnywayAreRefused) {
+  const HostileServer upstream([](const http::Request&, int) { return Deflated("id\n1\n"); });
+  const RunningService service(upstream, "format: csv, records: '', pagination: {style: link}");
+  const auto scan = service.Scan();
+  EXPECT_EQ(scan.stop(), "INVALID_PAGE");
+  EXPECT_THAT(scan.report.status().stop().detail(), HasSubstr("Content-Encoding"));
+}
+
 TEST(Upstream, OneConnectionCarriesCompressedPages) {
   const HostileServer upstream(
       [](const http::Request& request, int) { return Deflated(CursorPage(request).body); });
