@@ -10,6 +10,7 @@ from harness.service import Secret
 from harness.waiting import wait_until
 
 PASSWORD = "redis-pass@word"
+MAKE_DUE = "#!lua flags=allow-oom\nreturn redis.call('ZADD', KEYS[1], 0, ARGV[1])"
 
 
 class Login(FleetCase):
@@ -127,6 +128,15 @@ class Outages(FleetCase):
             lambda: self.redis.command("CONFIG", "SET", "maxmemory", 1),
             lambda: self.redis.command("CONFIG", "SET", "maxmemory", 0),
         )
+
+    def test_a_full_redis_is_still_cleared_of_an_expired_scans_listing(self):
+        self.assertWhole(self.serve().caller().scan())
+        (scan_id,) = self.redis.command("HKEYS", "pw:{index}:entries")
+        # As its expiry would leave things.
+        self.redis.command("DEL", f"pw:{{{scan_id}}}:scan", f"pw:{{{scan_id}}}:log")
+        self.redis.command("CONFIG", "SET", "maxmemory", 1)
+        self.redis.command("EVAL", MAKE_DUE, 1, "pw:{index}:due", scan_id)
+        wait_until(lambda: not self.redis.command("KEYS", "pw:{index}:*"), "an empty index")
 
     def test_nothing_goes_upstream_while_redis_hangs(self):
         self.assertPausesFor(self.redis.freeze, self.redis.thaw, timeout="1s")

@@ -91,6 +91,16 @@ TEST(Retry, AWaitPastTheDeadlineStopsAtOnce) {
   EXPECT_EQ(scan.scan().stop().upstream_status(), 429);
 }
 
+TEST(Retry, TheBackoffGrowsNoFurtherThanAMinute) {
+  ScriptedScan scan(StrCat("retry: {backoff: 50s, transient: 4}, ", kCursor));
+  for (int failure = 0; failure < 3; ++failure) {
+    scan.Fail({.kind = Kind::kBroken});
+    const absl::Duration wait = scan::NotBefore(scan.scan()) - scan.now;
+    EXPECT_GE(wait, absl::Seconds(failure == 0 ? 25 : 30));
+    EXPECT_LE(wait, absl::Minutes(1));
+  }
+}
+
 TEST(Retry, EachPageHasItsOwnRetries) {
   ScriptedScan scan(kCursor);
   for (int page = 1; page <= 2; ++page) {
