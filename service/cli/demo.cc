@@ -1,4 +1,5 @@
 // demo: scans the sample API through the real service, and prints what the service says.
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "pagewarden/client.h"
 #include "service/api/service.h"

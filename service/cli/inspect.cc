@@ -1,4 +1,5 @@
 // report, cancel, list, sources, journal and records.
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "service/cli/commands.h"
 #include "service/cli/output.h"

@@ -3,6 +3,7 @@
 #include <list>
 #include <mutex>
 
+#include "absl/strings/ascii.h"
 #include "service/api/mcp/protocol.h"
 #include "service/cli/commands.h"
 #include "service/cli/output.h"
