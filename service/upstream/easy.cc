@@ -19,9 +19,13 @@ Easy::Easy(const scan::Transfer& transfer, const source::Route& route)
   SetRoute(route);
   curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
-  // libcurl takes a compressed stream that ends early for a whole one.
-  if (transfer.reader == nullptr || transfer.reader->shows_truncation)
+  // libcurl takes for whole a compressed stream that ends early, and an HTTP/2 stream that is reset
+  // with NO_ERROR. So only a format that shows a cut by itself may use either.
+  if (transfer.reader == nullptr || transfer.reader->shows_truncation) {
     curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+  } else {
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+  }
   // Otherwise ending a transfer waits for its DNS lookup, and the whole loop with it.
   curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
   curl_easy_setopt(easy, CURLOPT_USERAGENT, "pagewarden/" PAGEWARDEN_VERSION);
