@@ -48,7 +48,8 @@ std::string Chunk::Encode() const {
   const auto plain = static_cast<int>(text_.size());
   const int room = LZ4_compressBound(plain);
   const auto packed = std::make_unique_for_overwrite<char[]>(room);
-  stored.set_text(packed.get(), LZ4_compress_default(text_.data(), packed.get(), plain, room));
+  const int size = LZ4_compress_default(text_.data(), packed.get(), plain, room);
+  stored.mutable_text()->assign(packed.get(), size);
   return stored.SerializeAsString();
 }
 

@@ -68,9 +68,10 @@ v1::NextPageResponse Delivery::Finish(const Scan& scan) && {
 }
 
 void Copy(const RecordView& record, v1::ScanRecord& delivered) {
-  delivered.set_id(record.id.data(), record.id.size());
-  if (!record.version.empty()) delivered.set_version(record.version.data(), record.version.size());
-  delivered.set_json(record.json.data(), record.json.size());
+  // Moved in: given a pointer and a length, protobuf makes two copies.
+  delivered.set_id(std::string(record.id));
+  if (!record.version.empty()) delivered.set_version(std::string(record.version));
+  delivered.set_json(std::string(record.json));
   delivered.set_replaces_earlier(record.replaces_earlier);
 }
 

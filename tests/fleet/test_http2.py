@@ -78,7 +78,7 @@ class Http2(FleetCase):
         self.assertEqual(len(streams), 1)
 
     def test_a_crowd_of_interleaved_streams_is_read_whole(self):
-        crowd, waiting = 150, []  # Enough to need the small receive buffers.
+        crowd, waiting = 150, []  # More than one multi handle of libcurl is given.
 
         def answer(stream):
             stream.begin()
