@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "service/base/json_draft.h"
+#include "service/source/framing.h"
 #include "service/source/link_header.h"
 #include "service/source/style.h"
 
@@ -44,6 +45,7 @@ std::string UndeclaredContinuation(const Source& source, const Reply& reply) {
   if (NextLink(reply.headers().Get("Link").value_or("")).value_or(std::nullopt)) {
     return "a Link header with rel=next";
   }
+  if (RangeEndsEarly(reply)) return "a Content-Range that ends before its total";
   for (const json::Value level : Levels(source, reply)) {
     for (const json::Value member : level) {
       if (NamesAContinuation(member.key()) && IsSet(member))
@@ -69,7 +71,7 @@ std::string Incompleteness(const Source& source, const Reply& reply, const Respo
         return StrCat("had an \"", name, "\" beside its records");
     }
   }
-  return "";
+  return source.shows_truncation ? "" : SignOfCut(reply);
 }
 
 // Where an absent array means no records, a misspelled one would mean an empty collection.

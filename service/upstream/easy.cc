@@ -103,6 +103,9 @@ size_t Easy::OnHeader(string_view line) {
   const string_view text = absl::StripAsciiWhitespace(line);
   if (absl::StartsWith(line, "HTTP/")) {
     header_lines_.clear();  // What came before was an interim response's, or a proxy's.
+    headers_ended_ = false;
+  } else if (line == "\r\n" || line == "\n") {
+    headers_ended_ = true;
   } else if (!text.empty() && absl::ascii_isblank(line[0]) && !header_lines_.empty()) {
     StrAppend(&header_lines_.back(), " ", text);
   } else if (!text.empty()) {
@@ -130,6 +133,10 @@ Fetched Easy::Finish(CURLcode code) {
             .bytes = max_bytes_};
   }
   Fetched fetched{.bytes = std::ssize(response_.body)};
+  // libcurl takes a connection that closes within the headers for a response with no body.
+  if (code == CURLE_OK && !headers_ended_) {
+    return {.kind = Kind::kBroken, .detail = "the connection closed within the headers"};
+  }
   if (code == CURLE_OK) {
     long status = 0;
     curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);

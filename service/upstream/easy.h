@@ -35,6 +35,7 @@ class Easy {
   std::vector<std::string> header_lines_;
   size_t header_bytes_ = 0;
   int sends_ = 0;
+  bool headers_ended_ = false;
   bool too_large_ = false;
 };
 

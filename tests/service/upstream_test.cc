@@ -35,6 +35,33 @@ TEST(Upstream, RowsThatComeCompressedAnywayAreRefused) {
   EXPECT_THAT(scan.report.status().stop().detail(), HasSubstr("Content-Encoding"));
 }
 
+TEST(Upstream, RowsAreCompleteOnlyIfTheirFramingShowsIt) {
+  const std::string row = "{\"id\":1}\n";
+  const std::vector<std::pair<std::string, std::string>> stops = {
+      {"200 OK\r\nContent-Length: 9\r\n\r\n" + row, "END_OF_COLLECTION"},
+      {"200 OK\nContent-Length: 9\nContent-Length: 9\n\n" + row, "END_OF_COLLECTION"},
+      {"200 OK\r\nTransfer-Encoding: Chunked\r\n\r\n9\r\n" + row + "\r\n0\r\nA: b\r\n\r\n",
+       "END_OF_COLLECTION"},
+      {"206 OK\r\nContent-Range: bytes 0-8/9\r\nContent-Length: 9\r\n\r\n" + row,
+       "END_OF_COLLECTION"},
+      {"200 OK\r\n\r\n" + row, "UPSTREAM_INCOMPLETE"},
+      {"200 OK\r\nContent-Length: 18\r\nContent-Length: 9\r\n\r\n" + row, "UPSTREAM_INCOMPLETE"},
+      {"206 OK\r\nContent-Range: bytes 9-17/18\r\nContent-Length: 9\r\n\r\n" + row,
+       "UPSTREAM_INCOMPLETE"},
+  };
+  const HostileServer upstream([&stops](const http::Request&, int number) {
+    std::string response = "HTTP/1.1 " + stops.at(number - 1).first;
+    response.insert(response.find('\n') + 1, "Connection: close\r\n");
+    return Answer{.body = response, .trick = Trick::kRaw};
+  });
+  const RunningService service(upstream, "format: jsonl, records: '', pagination: {style: link}");
+  for (const auto& [response, stop] : stops) {
+    const auto scan = service.Scan();
+    EXPECT_EQ(scan.stop(), stop) << response;
+    EXPECT_EQ(scan.ids, Ids(1, 1)) << response;
+  }
+}
+
 TEST(Upstream, OneConnectionCarriesCompressedPages) {
   const HostileServer upstream(
       [](const http::Request& request, int) { return Deflated(CursorPage(request).body); });
@@ -145,6 +172,10 @@ INSTANTIATE_TEST_SUITE_P(
                4},
         Attack{"SpeaksNoHttp",
                {.body = "SSH-2.0\r\n\r\n", .trick = Trick::kRaw},
+               "UPSTREAM_UNAVAILABLE",
+               4},
+        Attack{"CutsTheHeaders",
+               {.body = "HTTP/1.1 204 No Content\r\nLink: </next>; re", .trick = Trick::kRaw},
                "UPSTREAM_UNAVAILABLE",
                4},
         Attack{"BreaksItsChunks",
