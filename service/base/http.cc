@@ -25,6 +25,14 @@ std::optional<std::string> Headers::Get(string_view name) const {
   return joined;
 }
 
+std::vector<string_view> Headers::Each(string_view name) const {
+  std::vector<string_view> values;
+  for (const auto& [field, value] : fields_) {
+    if (absl::EqualsIgnoreCase(field, name)) values.emplace_back(value);
+  }
+  return values;
+}
+
 bool IsToken(string_view name) {
   return !name.empty() && std::ranges::all_of(name, [](char letter) {
     return absl::ascii_isalnum(letter) || absl::StrContains("!#$%&'*+-.^_`|~", letter);

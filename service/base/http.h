@@ -22,6 +22,8 @@ class Headers {
   void Set(string_view name, string_view value);
   // Lines with the same name are joined by commas.
   std::optional<std::string> Get(string_view name) const;
+  // The value of each such line.
+  std::vector<string_view> Each(string_view name) const;
 
   auto begin() const { return fields_.begin(); }
   auto end() const { return fields_.end(); }

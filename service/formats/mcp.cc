@@ -1,7 +1,10 @@
 // A JSON-RPC response over MCP's Streamable HTTP: plain JSON, or an event in a stream.
+#include <algorithm>
+
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "service/base/json_draft.h"
+#include "service/base/status.h"
 #include "service/formats/formats.h"
 
 namespace pagewarden::formats {
@@ -44,7 +47,16 @@ absl::StatusOr<json::Document> DecodeMcp(const http::Response& response,
   const bool streams = absl::StartsWithIgnoreCase(response.headers.Get("Content-Type").value_or(""),
                                                   "text/event-stream");
   const auto message = streams ? ResponseIn(response.body) : source::DecodeJson(response, source);
-  return message.ok() ? WithStructuredContent(*message) : message;
+  ASSIGN_OR_RETURN(json::Document document,
+                   message.ok() ? WithStructuredContent(*message) : message);
+  // With optional records, a tool's text that is not JSON would pass for an empty page.
+  const json::Value result = document.root()["result"];
+  if (source.records_optional && std::ranges::count(source.records, "structuredContent") > 0 &&
+      result["content"].has_children() && !result["isError"].is_true() &&
+      !result["structuredContent"].exists()) {
+    return Malformed("MCP", "the tool's content is not one block of JSON");
+  }
+  return document;
 }
 
 }  // namespace pagewarden::formats

@@ -62,6 +62,16 @@ class Converter {
   const json::Path& records_;
 };
 
+bool HasOnlyARoot(const pugi::xml_document& document) {
+  const pugi::xml_node root = document.document_element();
+  for (const pugi::xml_node& child : document.children()) {
+    const bool is_blank =
+        child.type() == pugi::node_pcdata && absl::StripAsciiWhitespace(child.value()).empty();
+    if (child != root && !is_blank) return false;
+  }
+  return !root.empty();
+}
+
 }  // namespace
 
 // pugixml reads no DTD and expands no entity but XML's own five.
@@ -69,15 +79,15 @@ absl::StatusOr<json::Document> DecodeXml(const http::Response& response,
                                          const source::Source& source) {
   const json::Path& records = source.records;
   pugi::xml_document document;
+  // As a fragment, since pugixml otherwise skips text outside the root, such as a crash's message.
   const pugi::xml_parse_result parsed =
       document.load_buffer(response.body.data(), response.body.size(),
-                           pugi::parse_default | pugi::parse_ws_pcdata_single);
+                           pugi::parse_default | pugi::parse_ws_pcdata | pugi::parse_fragment);
   if (!parsed) return Malformed("XML", parsed.description());
-  if (document.first_child() != document.last_child())
-    return Malformed("XML", "it has more than one root");
+  if (!HasOnlyARoot(document)) return Malformed("XML", "it is not one root element alone");
   // With optional records, any other document would pass for an empty page.
   const bool is_expected = records.empty() || records[0] == document.document_element().name();
-  if (response.status == 200 && !is_expected) {
+  if ((response.status == 200 || response.status == 206) && !is_expected) {
     return Malformed("XML", "its root is not " + Quoted(records[0]));
   }
   Converter converter(records);

@@ -16,8 +16,10 @@ std::string SignOfCut(const Reply& reply) {
       !absl::EqualsIgnoreCase(range, StrCat("bytes 0-", size - 1, "/", size))) {
     return "was only a range of its bytes";
   }
-  if (absl::EndsWithIgnoreCase(reply.headers().Get("Transfer-Encoding").value_or(""), "chunked"))
-    return "";
+  if (const auto coding = reply.headers().Get("Transfer-Encoding")) {
+    if (absl::EqualsIgnoreCase(*coding, "chunked")) return "";
+    return "had a Transfer-Encoding other than chunked, which could hide a cut";
+  }
   const auto lengths = reply.headers().Get("Content-Length");
   if (!lengths) return "had no Content-Length and was not chunked, so it may have been cut short";
   // Of several, libcurl obeys the last.

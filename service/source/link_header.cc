@@ -1,5 +1,9 @@
 #include "service/source/link_header.h"
 
+#include <algorithm>
+#include <array>
+#include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -52,28 +56,48 @@ std::optional<std::string> TakeRelations(string_view& rest) {
   return relations;
 }
 
+struct Link {
+  std::string relation;  // In lower case.
+  string_view target;
+};
+
+// One for each relation of each link. Empty if the header is malformed.
+std::optional<std::vector<Link>> LinksIn(string_view rest) {
+  std::vector<Link> links;
+  while (true) {
+    while (Skip(rest, ",")) continue;
+    if (rest.empty()) return links;
+    if (!Skip(rest, "<")) return std::nullopt;
+    const string_view target = TakeUntil(rest, ">");
+    if (!Skip(rest, ">")) return std::nullopt;
+    const auto relations = TakeRelations(rest);
+    if (!relations || !(rest.empty() || rest[0] == ',')) return std::nullopt;
+    for (const string_view relation : absl::StrSplit(*relations, absl::ByAnyChar(" \t,'")))
+      links.push_back({absl::AsciiStrToLower(relation), target});
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<std::string>> NextLink(string_view header) {
-  const absl::Status malformed = absl::InvalidArgumentError("the Link header cannot be parsed");
+  const auto links = LinksIn(header);
+  if (!links) return absl::InvalidArgumentError("the Link header cannot be parsed");
   std::optional<std::string> next;
-  string_view rest = header;
-  while (true) {
-    while (Skip(rest, ",")) continue;
-    if (rest.empty()) return next;
-    if (!Skip(rest, "<")) return malformed;
-    const string_view target = TakeUntil(rest, ">");
-    if (!Skip(rest, ">")) return malformed;
-    const auto relations = TakeRelations(rest);
-    if (!relations || !(rest.empty() || rest[0] == ',')) return malformed;
-    for (const string_view relation : absl::StrSplit(*relations, absl::ByAnyChar(" \t,'"))) {
-      if (!absl::EqualsIgnoreCase(relation, "next")) continue;
-      if (next && *next != target) {
-        return absl::InvalidArgumentError("the Link header has two different next links");
-      }
-      next = std::string(target);
-    }
+  for (const Link& link : *links) {
+    if (link.relation != "next") continue;
+    if (next && *next != link.target)
+      return absl::InvalidArgumentError("the Link header has two different next links");
+    if (!next) next = std::string(link.target);
   }
+  return next;
+}
+
+bool LinksToPages(string_view header) {
+  static constexpr std::array<string_view, 7> kRelations = {"next", "prev", "previous", "first",
+                                                            "last", "self", "current"};
+  return std::ranges::any_of(LinksIn(header).value_or(std::vector<Link>()), [](const Link& link) {
+    return std::ranges::count(kRelations, link.relation) > 0;
+  });
 }
 
 }  // namespace pagewarden::source

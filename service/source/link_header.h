@@ -13,4 +13,7 @@ namespace pagewarden::source {
 // different next links: taking either for "no next link" would end a scan early.
 absl::StatusOr<std::optional<std::string>> NextLink(string_view header);
 
+// False if it has only links that are not about paging, such as a gateway's "preload".
+bool LinksToPages(string_view header);
+
 }  // namespace pagewarden::source

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
@@ -21,15 +22,20 @@ bool IsSet(json::Value value) {
   return value.exists() && !value.text().empty() && value.raw() != "false" && value.raw() != "0";
 }
 
-bool NamesAContinuation(string_view key) {
+// A name less its case and punctuation.
+std::string LettersOf(string_view key) {
   std::string letters;
   for (const char letter : key) {
     if (absl::ascii_isalnum(letter)) letters += absl::ascii_tolower(letter);
   }
+  return letters;
+}
+
+bool NamesAContinuation(string_view key) {
   static constexpr std::array<string_view, 10> kNames = {
       "hasmore",  "hasnext",       "next",     "nextcursor", "nexttoken",
       "nextpage", "nextpagetoken", "nextlink", "nexturl",    "odatanextlink"};
-  return std::ranges::count(kNames, letters) > 0;
+  return std::ranges::count(kNames, LettersOf(key)) > 0;
 }
 
 // The body, and each object on the way to the records. An envelope such as JSON-RPC's or XML's root
@@ -42,9 +48,10 @@ std::vector<json::Value> Levels(const Source& source, const Reply& reply) {
 }
 
 std::string UndeclaredContinuation(const Source& source, const Reply& reply) {
-  if (NextLink(reply.headers().Get("Link").value_or("")).value_or(std::nullopt)) {
+  const std::string links = reply.headers().Get("Link").value_or("");
+  const auto next = NextLink(links);
+  if (next.ok() ? next->has_value() : absl::StrContains(absl::AsciiStrToLower(links), "next"))
     return "a Link header with rel=next";
-  }
   if (RangeEndsEarly(reply)) return "a Content-Range that ends before its total";
   for (const json::Value level : Levels(source, reply)) {
     for (const json::Value member : level) {
@@ -62,16 +69,37 @@ std::string Incompleteness(const Source& source, const Reply& reply, const Respo
       return StrCat("matched responses[", i, "], which means incomplete");
     }
   }
-  for (const string_view name : {"error", "errors"}) {
-    // A rule that names this very error as the ending has explained it.
-    const bool explained = ending != nullptr && ending->at &&
-                           std::ranges::count(ending->at->path, std::string(name)) > 0;
-    for (const json::Value level : Levels(source, reply)) {
-      if (IsSet(level[name]) && !explained)
-        return StrCat("had an \"", name, "\" beside its records");
+  for (const json::Value level : Levels(source, reply)) {
+    for (const json::Value member : level) {
+      const std::string name = LettersOf(member.key());
+      if ((name != "error" && name != "errors") || !IsSet(member)) continue;
+      // A rule that names this very error as the ending has explained it.
+      const bool explained = ending != nullptr && ending->at &&
+                             std::ranges::count(ending->at->path, std::string(member.key())) > 0;
+      if (!explained) return StrCat("had an ", Quoted(member.key()), " beside its records");
     }
   }
   return source.shows_truncation ? "" : SignOfCut(reply);
+}
+
+// Of two members with one name only the last is read, which could drop records or a cursor.
+std::optional<Fault> Ambiguity(const Source& source, const Reply& reply) {
+  for (const json::Value level : Levels(source, reply)) {
+    if (!level.is(json::Type::kObject)) continue;
+    absl::flat_hash_map<string_view, string_view> seen;
+    for (const json::Value member : level) {
+      if (seen.try_emplace(member.key(), member.raw()).first->second != member.raw())
+        return Fault{.detail = "the body has two different values for " + Quoted(member.key())};
+    }
+  }
+  return std::nullopt;
+}
+
+// A body such as null or a bare array is not an envelope that merely left its records out.
+bool MayOmitRecords(const Source& source, const Reply& reply) {
+  return source.records_optional &&
+         (source.records.empty() || reply.root().is(json::Type::kObject) ||
+          reply.root().At({source.records[0]}).exists());
 }
 
 // Where an absent array means no records, a misspelled one would mean an empty collection.
@@ -149,10 +177,11 @@ std::variant<Page, Fault> ReadPage(const Source& source, const Reply& reply, con
   if (!no_content && !reply.parse_status().ok()) {
     return Fault{.detail = std::string(reply.parse_status().message())};
   }
+  if (auto fault = Ambiguity(source, reply)) return *std::move(fault);
   const json::Value array = reply.root().At(source.records);
   if (array.is(json::Type::kArray)) {
     if (auto fault = ReadRecords(source, array, page.records)) return *std::move(fault);
-  } else if (array.exists() || !(no_content || says_end || source.records_optional)) {
+  } else if (array.exists() || !(no_content || says_end || MayOmitRecords(source, reply))) {
     return Fault{.detail = "the body has no array of records at " +
                            Quoted(json::FormatPointer(source.records))};
   }

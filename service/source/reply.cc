@@ -78,8 +78,10 @@ Found Reply::Read(const Place& place) const {
     const json::Value value = root().At(place.path);
     return {value.type(), std::string(value.text()), value.is_text_or_number()};
   }
-  auto header = headers().Get(place.name);
-  return header ? Found{json::Type::kString, *std::move(header), true} : Found{};
+  // A proxy may repeat a line, and "50, 50" is no total.
+  std::vector<string_view> lines = headers().Each(place.name);
+  lines.erase(std::ranges::unique(lines).begin(), lines.end());
+  return lines.empty() ? Found{} : Found{json::Type::kString, absl::StrJoin(lines, ", "), true};
 }
 
 bool Matches(const ResponseRule& rule, const Reply& reply) {
@@ -90,7 +92,14 @@ bool Matches(const ResponseRule& rule, const Reply& reply) {
   const Found found = reply.Read(*rule.at);
   if (rule.exists) return found.exists() == *rule.exists;
   if (found.type == json::Type::kMissing) return false;
-  return rule.equals ? found.text == *rule.equals : RE2::PartialMatch(found.text, *rule.matches);
+  const auto fits = [&rule](string_view text) {
+    return rule.equals ? text == *rule.equals
+                       : RE2::PartialMatch({text.data(), text.size()}, *rule.matches);
+  };
+  // One line of a header is enough to withhold a claim, but not to end a scan.
+  const bool by_line = rule.at->kind == Place::Kind::kHeader && rule.means != Meaning::kEnd;
+  return fits(found.text) ||
+         (by_line && std::ranges::any_of(reply.headers().Each(rule.at->name), fits));
 }
 
 const ResponseRule* DecidingRule(const Source& source, const Reply& reply) {

@@ -73,6 +73,10 @@ class Xml(FormatCase):
         ]
         self.assertRecords(MARK + body.encode(), records)
 
+    def test_space_between_two_sections(self):
+        body = b"<list><item><id><![CDATA[a]]> <![CDATA[b]]></id></item></list>\n"
+        self.assertRecords(body, [{"id": "a b"}])
+
     def test_no_records(self):
         self.assertRecords(b"<list><total>0</total></list>", [], records_optional=True)
 
@@ -83,6 +87,7 @@ class Xml(FormatCase):
             b"<list><item><id>2</id></item><item><id>3",
             b"<list><item><id>2</item></id></list>",
             b"<list><item><id>2</id></item></list><list><item><id>3</id></item></list>",
+            b"<list><item><id>2</id></item></list>Fatal error: out of memory",
             b"<list><item><id>\xff</id></item></list>",
             b"<html><body>Sign in</body></html>",
             b'{"list": {"item": [{"id": 2}]}}',
@@ -197,8 +202,13 @@ class McpTool(ApiCase):
         body = "\r\n".join([*lines, "", ""]).encode()
         return Response(body, headers={"Content-Type": "text/event-stream", **dict(headers)})
 
-    def scan(self):
-        return self.scan_source({"preset": "mcp-tool", "url": self.server.url, "tool": "find"})
+    def scan(self, **overrides):
+        source = {"preset": "mcp-tool", "url": self.server.url, "tool": "find"}
+        return self.scan_source(source | overrides)
+
+    def test_text_that_is_not_json_is_not_an_empty_page(self):
+        self.second_page = {"result": {"content": [{"type": "text", "text": '{"items":[{"i'}]}}
+        self.assertPartial(self.scan(records_optional=True), "INVALID_PAGE")
 
     def test_handshake_pages_and_farewell(self):
         self.assertReadWhole(self.scan(), IDS, "id")

@@ -44,6 +44,8 @@ TEST(Upstream, RowsAreCompleteOnlyIfTheirFramingShowsIt) {
        "END_OF_COLLECTION"},
       {"206 OK\r\nContent-Range: bytes 0-8/9\r\nContent-Length: 9\r\n\r\n" + row,
        "END_OF_COLLECTION"},
+      {"200 OK\r\nTransfer-Encoding: identity, chunked\r\n\r\n9\r\n" + row + "\r\n0\r\n\r\n",
+       "UPSTREAM_INCOMPLETE"},
       {"200 OK\r\n\r\n" + row, "UPSTREAM_INCOMPLETE"},
       {"200 OK\r\nContent-Length: 18\r\nContent-Length: 9\r\n\r\n" + row, "UPSTREAM_INCOMPLETE"},
       {"206 OK\r\nContent-Range: bytes 9-17/18\r\nContent-Length: 9\r\n\r\n" + row,

@@ -16,7 +16,7 @@ class ByLink : public Style {
     if (!header) return {.token_absent = true};
     const auto next = NextLink(*header);
     if (!next.ok()) return {.fault = Fault{.detail = std::string(next.status().message())}};
-    if (!next->has_value()) return {};
+    if (!next->has_value()) return {.token_absent = !LinksToPages(*header)};
     return ContinueAt(source, reply, **next, source.pagination.rebase);
   }
 };
