@@ -1,8 +1,10 @@
 // Node::Parse, and the only use of yaml-cpp.
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <set>
+#include <sstream>
 
 #include "service/config/node.h"
 
@@ -60,6 +62,37 @@ void Fill(const YAML::Node& yaml, int depth, size_t& bytes, Node& node) {
   }
 }
 
+// At a comma outside any bracket, yaml-cpp reads an empty document without moving on, and LoadAll
+// would collect those until memory ran out.
+class StallCheck : public YAML::EventHandler {
+ public:
+  static void Run(const std::string& yaml) {
+    std::istringstream stream(yaml);
+    YAML::Parser parser(stream);
+    StallCheck check;
+    while (parser.HandleNextDocument(check)) continue;
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a comma or another mark is out of place");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int start_ = -1;
+};
+
 }  // namespace
 
 Node Node::Parse(const std::string& yaml, const std::string& file) {
@@ -67,6 +100,7 @@ Node Node::Parse(const std::string& yaml, const std::string& file) {
   if (std::ranges::count(yaml, ',') + std::ranges::count(yaml, '\n') > kMaxSeparators)
     root.Fail("the file is past the limit of a million lines and commas");
   try {
+    StallCheck::Run(yaml);
     size_t bytes = 0;
     for (const YAML::Node& document : YAML::LoadAll(yaml)) {
       if (document.IsNull()) continue;
