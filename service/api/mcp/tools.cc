@@ -118,7 +118,10 @@ class Run {
           absl::Now() - asked < kSlice || page.records_size() >= std::max(page_.min_records(), 1);
       if (has_enough || page.status().has_stop() || *backend_.hurry || absl::Now() > give_up) break;
     }
-    const std::string scan_id = scan::Reference::Parse(ref).value().scan_id;
+    // Only a service of another release can have taken a reference that this one cannot read.
+    const auto parsed = scan::Reference::Parse(ref);
+    if (!parsed) co_return Error(v1::ERROR_REASON_INVALID_REF, "ref is of a form not known here");
+    const std::string& scan_id = parsed->scan_id;
     v1::ScanReport report;
     if (page.next_ref().empty()) {
       CO_ASSIGN_OR_RETURN(report, co_await ReportOf(scan_id));
