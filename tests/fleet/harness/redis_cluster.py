@@ -38,9 +38,20 @@ class SlotMove:
 
     def finish(self):
         self.move_keys()
+        # The target must outbid every epoch, or the origin's gossip can take the slot back, and
+        # the two then redirect to each other.
+        wait_until(self._epochs_are_known, "the nodes to agree on their epochs")
         others = [node for node in self._nodes if node is not self.target]
         for node in [self.target, *others]:
             node.command("CLUSTER", "SETSLOT", self.slot, "NODE", self.target.id)
+
+    def _epochs_are_known(self):
+        def epochs(node):
+            lines = node.command("CLUSTER", "NODES").splitlines()
+            return {fields[0]: fields[6] for fields in map(str.split, lines)}
+
+        first, *others = map(epochs, self._nodes)
+        return all(other == first for other in others)
 
 
 class Cluster(contextlib.ExitStack):
