@@ -18,6 +18,12 @@ set(CMAKE_CXX_FLAGS_DEBUG "-O0 -gline-tables-only -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
+# Debian's hardening. Fortifying needs optimisation, and hides calls from the sanitizers.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT PAGEWARDEN_FUZZ)
+  add_compile_options(-fPIE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection)
+  add_link_options(-pie LINKER:-z,relro,-z,now)
+endif()
+
 if(PAGEWARDEN_TSAN)
   add_compile_options(-fsanitize=thread)
   add_link_options(-fsanitize=thread)

@@ -46,6 +46,8 @@ type ScanServiceClient interface {
 	ListGaps(ctx context.Context, in *ListGapsRequest, opts ...grpc.CallOption) (*ListGapsResponse, error)
 	// The scans that the caller may see, newest first.
 	ListScans(ctx context.Context, in *ListScansRequest, opts ...grpc.CallOption) (*ListScansResponse, error)
+	// How many of those scans each source has, the worst source first.
+	CountScans(ctx context.Context, in *CountScansRequest, opts ...grpc.CallOption) (*CountScansResponse, error)
 	// A scan's status now and after each change, ending with its stop. Watching
 	// does not move a scan that runs on demand.
 	WatchScan(ctx context.Context, in *WatchScanRequest, opts ...grpc.CallOption) (ScanService_WatchScanClient, error)
@@ -157,6 +159,15 @@ func (c *scanServiceClient) ListGaps(ctx context.Context, in *ListGapsRequest, o
 func (c *scanServiceClient) ListScans(ctx context.Context, in *ListScansRequest, opts ...grpc.CallOption) (*ListScansResponse, error) {
 	out := new(ListScansResponse)
 	err := c.cc.Invoke(ctx, "/pagewarden.v1.ScanService/ListScans", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scanServiceClient) CountScans(ctx context.Context, in *CountScansRequest, opts ...grpc.CallOption) (*CountScansResponse, error) {
+	out := new(CountScansResponse)
+	err := c.cc.Invoke(ctx, "/pagewarden.v1.ScanService/CountScans", in, out, opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -282,6 +293,8 @@ type ScanServiceServer interface {
 	ListGaps(context.Context, *ListGapsRequest) (*ListGapsResponse, error)
 	// The scans that the caller may see, newest first.
 	ListScans(context.Context, *ListScansRequest) (*ListScansResponse, error)
+	// How many of those scans each source has, the worst source first.
+	CountScans(context.Context, *CountScansRequest) (*CountScansResponse, error)
 	// A scan's status now and after each change, ending with its stop. Watching
 	// does not move a scan that runs on demand.
 	WatchScan(*WatchScanRequest, ScanService_WatchScanServer) error
@@ -335,6 +348,9 @@ func (UnimplementedScanServiceServer) ListGaps(context.Context, *ListGapsRequest
 }
 func (UnimplementedScanServiceServer) ListScans(context.Context, *ListScansRequest) (*ListScansResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method ListScans not implemented")
+}
+func (UnimplementedScanServiceServer) CountScans(context.Context, *CountScansRequest) (*CountScansResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method CountScans not implemented")
 }
 func (UnimplementedScanServiceServer) WatchScan(*WatchScanRequest, ScanService_WatchScanServer) error {
 	return status.Errorf(codes.Unimplemented, "method WatchScan not implemented")
@@ -550,6 +566,24 @@ func _ScanService_ListScans_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScanService_CountScans_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CountScansRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScanServiceServer).CountScans(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/pagewarden.v1.ScanService/CountScans",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScanServiceServer).CountScans(ctx, req.(*CountScansRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ScanService_WatchScan_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(WatchScanRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -722,6 +756,10 @@ var _ScanService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListScans",
 			Handler:    _ScanService_ListScans_Handler,
+		},
+		{
+			MethodName: "CountScans",
+			Handler:    _ScanService_CountScans_Handler,
 		},
 		{
 			MethodName: "Ask",

@@ -21,6 +21,8 @@ type WorklistServiceClient interface {
 	// already have a receipt for this job. Repeating it returns the same worklist.
 	SealWorklist(ctx context.Context, in *SealWorklistRequest, opts ...grpc.CallOption) (*SealWorklistResponse, error)
 	GetWorklist(ctx context.Context, in *GetWorklistRequest, opts ...grpc.CallOption) (*GetWorklistResponse, error)
+	// The worklists that the caller may see, newest first.
+	ListWorklists(ctx context.Context, in *ListWorklistsRequest, opts ...grpc.CallOption) (*ListWorklistsResponse, error)
 	// The items in the scan's order, each as it stands now.
 	ListItems(ctx context.Context, in *ListItemsRequest, opts ...grpc.CallOption) (*ListItemsResponse, error)
 	// Accepts a worklist whose scan was not exhaustive.
@@ -55,6 +57,15 @@ func (c *worklistServiceClient) SealWorklist(ctx context.Context, in *SealWorkli
 func (c *worklistServiceClient) GetWorklist(ctx context.Context, in *GetWorklistRequest, opts ...grpc.CallOption) (*GetWorklistResponse, error) {
 	out := new(GetWorklistResponse)
 	err := c.cc.Invoke(ctx, "/pagewarden.v1.WorklistService/GetWorklist", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *worklistServiceClient) ListWorklists(ctx context.Context, in *ListWorklistsRequest, opts ...grpc.CallOption) (*ListWorklistsResponse, error) {
+	out := new(ListWorklistsResponse)
+	err := c.cc.Invoke(ctx, "/pagewarden.v1.WorklistService/ListWorklists", in, out, opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +125,8 @@ type WorklistServiceServer interface {
 	// already have a receipt for this job. Repeating it returns the same worklist.
 	SealWorklist(context.Context, *SealWorklistRequest) (*SealWorklistResponse, error)
 	GetWorklist(context.Context, *GetWorklistRequest) (*GetWorklistResponse, error)
+	// The worklists that the caller may see, newest first.
+	ListWorklists(context.Context, *ListWorklistsRequest) (*ListWorklistsResponse, error)
 	// The items in the scan's order, each as it stands now.
 	ListItems(context.Context, *ListItemsRequest) (*ListItemsResponse, error)
 	// Accepts a worklist whose scan was not exhaustive.
@@ -138,6 +151,9 @@ func (UnimplementedWorklistServiceServer) SealWorklist(context.Context, *SealWor
 }
 func (UnimplementedWorklistServiceServer) GetWorklist(context.Context, *GetWorklistRequest) (*GetWorklistResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method GetWorklist not implemented")
+}
+func (UnimplementedWorklistServiceServer) ListWorklists(context.Context, *ListWorklistsRequest) (*ListWorklistsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method ListWorklists not implemented")
 }
 func (UnimplementedWorklistServiceServer) ListItems(context.Context, *ListItemsRequest) (*ListItemsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method ListItems not implemented")
@@ -199,6 +215,24 @@ func _WorklistService_GetWorklist_Handler(srv interface{}, ctx context.Context, 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(WorklistServiceServer).GetWorklist(ctx, req.(*GetWorklistRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _WorklistService_ListWorklists_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListWorklistsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(WorklistServiceServer).ListWorklists(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/pagewarden.v1.WorklistService/ListWorklists",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(WorklistServiceServer).ListWorklists(ctx, req.(*ListWorklistsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -304,6 +338,10 @@ var _WorklistService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetWorklist",
 			Handler:    _WorklistService_GetWorklist_Handler,
+		},
+		{
+			MethodName: "ListWorklists",
+			Handler:    _WorklistService_ListWorklists_Handler,
 		},
 		{
 			MethodName: "ListItems",

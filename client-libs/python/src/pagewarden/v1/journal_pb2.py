@@ -16,7 +16,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from pagewarden.v1 import report_pb2 as pagewarden_dot_v1_dot_report__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bpagewarden/v1/journal.proto\x12\rpagewarden.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1apagewarden/v1/report.proto\"\xfe\x05\n\x0cJournalEntry\x12\x10\n\x08sequence\x18\x01 \x01(\x05\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.pagewarden.v1.JournalKind\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0c\n\x04path\x18\x06 \x01(\t\x12\x0e\n\x06status\x18\x07 \x01(\x05\x12\x39\n\x07headers\x18\x08 \x03(\x0b\x32(.pagewarden.v1.JournalEntry.HeadersEntry\x12\x16\n\x0e\x63orrelation_id\x18\t \x01(\t\x12\x1a\n\x12\x63ursor_fingerprint\x18\n \x01(\t\x12\x13\n\x0b\x62ody_digest\x18\x0b \x01(\t\x12\r\n\x05\x62ytes\x18\x0c \x01(\x03\x12\x18\n\x10records_received\x18\r \x01(\x05\x12\x13\n\x0brecords_new\x18\x0e \x01(\x05\x12\x17\n\x0frecords_matched\x18\x0f \x01(\x05\x12\r\n\x05retry\x18\x10 \x01(\x05\x12\'\n\x04wait\x18\x11 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0c\n\x04note\x18\x12 \x01(\t\x12.\n\x0bstop_reason\x18\x13 \x01(\x0e\x32\x19.pagewarden.v1.StopReason\x12\x0f\n\x07\x65xcerpt\x18\x14 \x01(\t\x12\x13\n\x0btraceparent\x18\x15 \x01(\t\x12\x0e\n\x06source\x18\x16 \x01(\t\x12\x37\n\x06params\x18\x17 \x03(\x0b\x32\'.pagewarden.v1.JournalEntry.ParamsEntry\x12\x0e\n\x06ranges\x18\x18 \x03(\t\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*\xe5\x01\n\x0bJournalKind\x12\x1c\n\x18JOURNAL_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14JOURNAL_KIND_REQUEST\x10\x01\x12\x17\n\x13JOURNAL_KIND_RESUME\x10\x02\x12\x18\n\x14JOURNAL_KIND_RESTART\x10\x03\x12\x1c\n\x18JOURNAL_KIND_SECOND_WALK\x10\x04\x12\x15\n\x11JOURNAL_KIND_STOP\x10\x05\x12\x1e\n\x1aJOURNAL_KIND_VERSION_CHECK\x10\x06\x12\x16\n\x12JOURNAL_KIND_SPLIT\x10\x07\x42*\n\rpagewarden.v1P\x01Z\x17pagewarden/pagewardenv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bpagewarden/v1/journal.proto\x12\rpagewarden.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1apagewarden/v1/report.proto\"\xa8\x06\n\x0cJournalEntry\x12\x10\n\x08sequence\x18\x01 \x01(\x05\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.pagewarden.v1.JournalKind\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0c\n\x04path\x18\x06 \x01(\t\x12\x0e\n\x06status\x18\x07 \x01(\x05\x12\x39\n\x07headers\x18\x08 \x03(\x0b\x32(.pagewarden.v1.JournalEntry.HeadersEntry\x12\x16\n\x0e\x63orrelation_id\x18\t \x01(\t\x12\x1a\n\x12\x63ursor_fingerprint\x18\n \x01(\t\x12\x13\n\x0b\x62ody_digest\x18\x0b \x01(\t\x12\r\n\x05\x62ytes\x18\x0c \x01(\x03\x12\x18\n\x10records_received\x18\r \x01(\x05\x12\x13\n\x0brecords_new\x18\x0e \x01(\x05\x12\x17\n\x0frecords_matched\x18\x0f \x01(\x05\x12\r\n\x05retry\x18\x10 \x01(\x05\x12\'\n\x04wait\x18\x11 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0c\n\x04note\x18\x12 \x01(\t\x12.\n\x0bstop_reason\x18\x13 \x01(\x0e\x32\x19.pagewarden.v1.StopReason\x12\x0f\n\x07\x65xcerpt\x18\x14 \x01(\t\x12\x13\n\x0btraceparent\x18\x15 \x01(\t\x12\x0e\n\x06source\x18\x16 \x01(\t\x12\x37\n\x06params\x18\x17 \x03(\x0b\x32\'.pagewarden.v1.JournalEntry.ParamsEntry\x12\x0e\n\x06ranges\x18\x18 \x03(\t\x12\x18\n\x10\x65xcerpt_withheld\x18\x19 \x01(\x08\x12\x0e\n\x06\x66\x61iled\x18\x1a \x01(\x08\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*\xe5\x01\n\x0bJournalKind\x12\x1c\n\x18JOURNAL_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14JOURNAL_KIND_REQUEST\x10\x01\x12\x17\n\x13JOURNAL_KIND_RESUME\x10\x02\x12\x18\n\x14JOURNAL_KIND_RESTART\x10\x03\x12\x1c\n\x18JOURNAL_KIND_SECOND_WALK\x10\x04\x12\x15\n\x11JOURNAL_KIND_STOP\x10\x05\x12\x1e\n\x1aJOURNAL_KIND_VERSION_CHECK\x10\x06\x12\x16\n\x12JOURNAL_KIND_SPLIT\x10\x07\x42*\n\rpagewarden.v1P\x01Z\x17pagewarden/pagewardenv1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'pagewarden.v1.journal_pb2', globals())
@@ -28,12 +28,12 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _JOURNALENTRY_HEADERSENTRY._serialized_options = b'8\001'
   _JOURNALENTRY_PARAMSENTRY._options = None
   _JOURNALENTRY_PARAMSENTRY._serialized_options = b'8\001'
-  _JOURNALKIND._serialized_start=909
-  _JOURNALKIND._serialized_end=1138
+  _JOURNALKIND._serialized_start=951
+  _JOURNALKIND._serialized_end=1180
   _JOURNALENTRY._serialized_start=140
-  _JOURNALENTRY._serialized_end=906
-  _JOURNALENTRY_HEADERSENTRY._serialized_start=813
-  _JOURNALENTRY_HEADERSENTRY._serialized_end=859
-  _JOURNALENTRY_PARAMSENTRY._serialized_start=861
-  _JOURNALENTRY_PARAMSENTRY._serialized_end=906
+  _JOURNALENTRY._serialized_end=948
+  _JOURNALENTRY_HEADERSENTRY._serialized_start=855
+  _JOURNALENTRY_HEADERSENTRY._serialized_end=901
+  _JOURNALENTRY_PARAMSENTRY._serialized_start=903
+  _JOURNALENTRY_PARAMSENTRY._serialized_end=948
 # @@protoc_insertion_point(module_scope)

@@ -119,6 +119,8 @@ class JournalEntry(google.protobuf.message.Message):
     SOURCE_FIELD_NUMBER: builtins.int
     PARAMS_FIELD_NUMBER: builtins.int
     RANGES_FIELD_NUMBER: builtins.int
+    EXCERPT_WITHHELD_FIELD_NUMBER: builtins.int
+    FAILED_FIELD_NUMBER: builtins.int
     sequence: builtins.int
     """From 1, with no gaps."""
 
@@ -193,6 +195,14 @@ class JournalEntry(google.protobuf.message.Message):
         For the scan's owner only.
         """
         pass
+    excerpt_withheld: builtins.bool
+    """There is an excerpt, which this caller may not see."""
+
+    failed: builtins.bool
+    """A request that got no response, was throttled or had to be repeated, or
+    whose response stopped its walk short.
+    """
+
     def __init__(self,
         *,
         sequence: builtins.int = ...,
@@ -219,7 +229,9 @@ class JournalEntry(google.protobuf.message.Message):
         source: typing.Text = ...,
         params: typing.Optional[typing.Mapping[typing.Text, typing.Text]] = ...,
         ranges: typing.Optional[typing.Iterable[typing.Text]] = ...,
+        excerpt_withheld: builtins.bool = ...,
+        failed: builtins.bool = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["duration",b"duration","time",b"time","wait",b"wait"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["body_digest",b"body_digest","bytes",b"bytes","correlation_id",b"correlation_id","cursor_fingerprint",b"cursor_fingerprint","duration",b"duration","excerpt",b"excerpt","headers",b"headers","kind",b"kind","method",b"method","note",b"note","params",b"params","path",b"path","ranges",b"ranges","records_matched",b"records_matched","records_new",b"records_new","records_received",b"records_received","retry",b"retry","sequence",b"sequence","source",b"source","status",b"status","stop_reason",b"stop_reason","time",b"time","traceparent",b"traceparent","wait",b"wait"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["body_digest",b"body_digest","bytes",b"bytes","correlation_id",b"correlation_id","cursor_fingerprint",b"cursor_fingerprint","duration",b"duration","excerpt",b"excerpt","excerpt_withheld",b"excerpt_withheld","failed",b"failed","headers",b"headers","kind",b"kind","method",b"method","note",b"note","params",b"params","path",b"path","ranges",b"ranges","records_matched",b"records_matched","records_new",b"records_new","records_received",b"records_received","retry",b"retry","sequence",b"sequence","source",b"source","status",b"status","stop_reason",b"stop_reason","time",b"time","traceparent",b"traceparent","wait",b"wait"]) -> None: ...
 global___JournalEntry = JournalEntry

@@ -288,6 +288,7 @@ class ScanStatus(google.protobuf.message.Message):
     WARNINGS_FIELD_NUMBER: builtins.int
     ADVICE_FIELD_NUMBER: builtins.int
     COVERAGE_FIELD_NUMBER: builtins.int
+    WAIT_END_TIME_FIELD_NUMBER: builtins.int
     completion: global___Completion.ValueType
     consistency: global___Consistency.ValueType
     exhaustive: builtins.bool
@@ -316,6 +317,10 @@ class ScanStatus(google.protobuf.message.Message):
 
     @property
     def coverage(self) -> global___Coverage: ...
+    @property
+    def wait_end_time(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """If an open scan only waits, as a response asked it to: when it will go on."""
+        pass
     def __init__(self,
         *,
         completion: global___Completion.ValueType = ...,
@@ -327,9 +332,10 @@ class ScanStatus(google.protobuf.message.Message):
         warnings: typing.Optional[typing.Iterable[typing.Text]] = ...,
         advice: typing.Text = ...,
         coverage: typing.Optional[global___Coverage] = ...,
+        wait_end_time: typing.Optional[google.protobuf.timestamp_pb2.Timestamp] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["coverage",b"coverage","progress",b"progress","stop",b"stop"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["advice",b"advice","claim",b"claim","completion",b"completion","consistency",b"consistency","coverage",b"coverage","exhaustive",b"exhaustive","progress",b"progress","stop",b"stop","warnings",b"warnings"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["coverage",b"coverage","progress",b"progress","stop",b"stop","wait_end_time",b"wait_end_time"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["advice",b"advice","claim",b"claim","completion",b"completion","consistency",b"consistency","coverage",b"coverage","exhaustive",b"exhaustive","progress",b"progress","stop",b"stop","wait_end_time",b"wait_end_time","warnings",b"warnings"]) -> None: ...
 global___ScanStatus = ScanStatus
 
 class Coverage(google.protobuf.message.Message):
@@ -485,9 +491,12 @@ class Progress(google.protobuf.message.Message):
     UPSTREAM_TIME_FIELD_NUMBER: builtins.int
     SLOWEST_REQUEST_FIELD_NUMBER: builtins.int
     WAITED_FIELD_NUMBER: builtins.int
+    TIME_PAUSED_FIELD_NUMBER: builtins.int
     pages: builtins.int
     empty_pages: builtins.int
     requests: builtins.int
+    """While a fast scan runs, one may be charged ahead, and given back later."""
+
     retries: builtins.int
     records_received: builtins.int
     """Repeats included."""
@@ -526,6 +535,10 @@ class Progress(google.protobuf.message.Message):
     def waited(self) -> google.protobuf.duration_pb2.Duration:
         """The sum of the pauses that responses called for."""
         pass
+    @property
+    def time_paused(self) -> google.protobuf.duration_pb2.Duration:
+        """The time that has really passed in those pauses. Where they overlap it counts once."""
+        pass
     def __init__(self,
         *,
         pages: builtins.int = ...,
@@ -547,9 +560,10 @@ class Progress(google.protobuf.message.Message):
         upstream_time: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
         slowest_request: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
         waited: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
+        time_paused: typing.Optional[google.protobuf.duration_pb2.Duration] = ...,
         ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","elapsed",b"elapsed","slowest_request",b"slowest_request","upstream_time",b"upstream_time","upstream_total",b"upstream_total","waited",b"waited"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","bytes",b"bytes","cost",b"cost","disagreements",b"disagreements","duplicates",b"duplicates","elapsed",b"elapsed","empty_pages",b"empty_pages","pages",b"pages","records_delivered",b"records_delivered","records_inspected",b"records_inspected","records_matched",b"records_matched","records_received",b"records_received","requests",b"requests","restarts",b"restarts","retries",b"retries","slowest_request",b"slowest_request","throttled",b"throttled","upstream_time",b"upstream_time","upstream_total",b"upstream_total","waited",b"waited"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","elapsed",b"elapsed","slowest_request",b"slowest_request","time_paused",b"time_paused","upstream_time",b"upstream_time","upstream_total",b"upstream_total","waited",b"waited"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_upstream_total",b"_upstream_total","bytes",b"bytes","cost",b"cost","disagreements",b"disagreements","duplicates",b"duplicates","elapsed",b"elapsed","empty_pages",b"empty_pages","pages",b"pages","records_delivered",b"records_delivered","records_inspected",b"records_inspected","records_matched",b"records_matched","records_received",b"records_received","requests",b"requests","restarts",b"restarts","retries",b"retries","slowest_request",b"slowest_request","throttled",b"throttled","time_paused",b"time_paused","upstream_time",b"upstream_time","upstream_total",b"upstream_total","waited",b"waited"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_upstream_total",b"_upstream_total"]) -> typing.Optional[typing_extensions.Literal["upstream_total"]]: ...
 global___Progress = Progress
 

@@ -18,6 +18,32 @@ import typing_extensions
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
+class _Verdict:
+    ValueType = typing.NewType('ValueType', builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+class _VerdictEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_Verdict.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    VERDICT_UNSPECIFIED: _Verdict.ValueType  # 0
+    VERDICT_OPEN: _Verdict.ValueType  # 1
+    VERDICT_EXHAUSTIVE: _Verdict.ValueType  # 2
+    VERDICT_UNPROVEN: _Verdict.ValueType  # 3
+    """Complete, and not exhaustive."""
+
+    VERDICT_PARTIAL: _Verdict.ValueType  # 4
+class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
+    """What a ScanStatus comes to."""
+    pass
+
+VERDICT_UNSPECIFIED: Verdict.ValueType  # 0
+VERDICT_OPEN: Verdict.ValueType  # 1
+VERDICT_EXHAUSTIVE: Verdict.ValueType  # 2
+VERDICT_UNPROVEN: Verdict.ValueType  # 3
+"""Complete, and not exhaustive."""
+
+VERDICT_PARTIAL: Verdict.ValueType  # 4
+global___Verdict = Verdict
+
+
 class _ErrorReason:
     ValueType = typing.NewType('ValueType', builtins.int)
     V: typing_extensions.TypeAlias = ValueType
@@ -50,7 +76,7 @@ class _ErrorReasonEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._En
 
     ERROR_REASON_QUOTA_EXCEEDED: _ErrorReason.ValueType  # 9
     """RESOURCE_EXHAUSTED, with google.rpc.RetryInfo: a scan was started or
-    resumed with no quota left.
+    resumed with no quota left, or there are too many watchers.
     """
 
     ERROR_REASON_STORE_UNAVAILABLE: _ErrorReason.ValueType  # 10
@@ -113,7 +139,7 @@ ERROR_REASON_ACCESS_DENIED: ErrorReason.ValueType  # 8
 
 ERROR_REASON_QUOTA_EXCEEDED: ErrorReason.ValueType  # 9
 """RESOURCE_EXHAUSTED, with google.rpc.RetryInfo: a scan was started or
-resumed with no quota left.
+resumed with no quota left, or there are too many watchers.
 """
 
 ERROR_REASON_STORE_UNAVAILABLE: ErrorReason.ValueType  # 10
@@ -438,14 +464,19 @@ global___CancelScanRequest = CancelScanRequest
 class CancelScanResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
     STATUS_FIELD_NUMBER: builtins.int
+    ALREADY_STOPPED_FIELD_NUMBER: builtins.int
     @property
     def status(self) -> pagewarden.v1.report_pb2.ScanStatus: ...
+    already_stopped: builtins.bool
+    """It had stopped for good before this call, which changed nothing."""
+
     def __init__(self,
         *,
         status: typing.Optional[pagewarden.v1.report_pb2.ScanStatus] = ...,
+        already_stopped: builtins.bool = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["status",b"status"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["status",b"status"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["already_stopped",b"already_stopped","status",b"status"]) -> None: ...
 global___CancelScanResponse = CancelScanResponse
 
 class ListSourcesRequest(google.protobuf.message.Message):
@@ -791,6 +822,7 @@ class SourceInfo(google.protobuf.message.Message):
     IS_EXPORT_FIELD_NUMBER: builtins.int
     PROVIDER_FIELD_NUMBER: builtins.int
     NEEDS_CALLER_TOKEN_FIELD_NUMBER: builtins.int
+    UNPAGED_FIELD_NUMBER: builtins.int
     name: typing.Text
     description: typing.Text
     @property
@@ -836,6 +868,9 @@ class SourceInfo(google.protobuf.message.Message):
     needs_caller_token: builtins.bool
     """The call must carry the end user's own token; see ScanService."""
 
+    unpaged: builtins.bool
+    """It answers in one response, which is a snapshot unless something in it hints at more."""
+
     def __init__(self,
         *,
         name: typing.Text = ...,
@@ -854,9 +889,10 @@ class SourceInfo(google.protobuf.message.Message):
         is_export: builtins.bool = ...,
         provider: typing.Text = ...,
         needs_caller_token: builtins.bool = ...,
+        unpaged: builtins.bool = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["ceiling",b"ceiling","default_budget",b"default_budget"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["ceiling",b"ceiling","children",b"children","concurrency",b"concurrency","consistency",b"consistency","default_budget",b"default_budget","default_page_size",b"default_page_size","description",b"description","is_export",b"is_export","max_page_size",b"max_page_size","name",b"name","needs_caller_token",b"needs_caller_token","params",b"params","parents",b"parents","provider",b"provider","single_record",b"single_record","split_key",b"split_key"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["ceiling",b"ceiling","children",b"children","concurrency",b"concurrency","consistency",b"consistency","default_budget",b"default_budget","default_page_size",b"default_page_size","description",b"description","is_export",b"is_export","max_page_size",b"max_page_size","name",b"name","needs_caller_token",b"needs_caller_token","params",b"params","parents",b"parents","provider",b"provider","single_record",b"single_record","split_key",b"split_key","unpaged",b"unpaged"]) -> None: ...
 global___SourceInfo = SourceInfo
 
 class Relation(google.protobuf.message.Message):
@@ -1003,35 +1039,52 @@ class ReadJournalRequest(google.protobuf.message.Message):
     SCAN_ID_FIELD_NUMBER: builtins.int
     PAGE_SIZE_FIELD_NUMBER: builtins.int
     PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    FROM_SEQUENCE_FIELD_NUMBER: builtins.int
+    FAILED_ONLY_FIELD_NUMBER: builtins.int
     scan_id: typing.Text
     page_size: builtins.int
     """100 if unset; lowered to 1,000."""
 
     page_token: typing.Text
+    from_sequence: builtins.int
+    """Leave out the entries before this JournalEntry.sequence."""
+
+    failed_only: builtins.bool
+    """Only entries with JournalEntry.failed. A page may then be short, or empty,
+    and still have a next_page_token.
+    """
+
     def __init__(self,
         *,
         scan_id: typing.Text = ...,
         page_size: builtins.int = ...,
         page_token: typing.Text = ...,
+        from_sequence: builtins.int = ...,
+        failed_only: builtins.bool = ...,
         ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["page_size",b"page_size","page_token",b"page_token","scan_id",b"scan_id"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["failed_only",b"failed_only","from_sequence",b"from_sequence","page_size",b"page_size","page_token",b"page_token","scan_id",b"scan_id"]) -> None: ...
 global___ReadJournalRequest = ReadJournalRequest
 
 class ReadJournalResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
     ENTRIES_FIELD_NUMBER: builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: builtins.int
     @property
     def entries(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[pagewarden.v1.journal_pb2.JournalEntry]: ...
     next_page_token: typing.Text
     """Empty on the last page."""
 
+    total_size: builtins.int
+    """In the whole journal, whatever the request left out."""
+
     def __init__(self,
         *,
         entries: typing.Optional[typing.Iterable[pagewarden.v1.journal_pb2.JournalEntry]] = ...,
         next_page_token: typing.Text = ...,
+        total_size: builtins.int = ...,
         ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["entries",b"entries","next_page_token",b"next_page_token"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["entries",b"entries","next_page_token",b"next_page_token","total_size",b"total_size"]) -> None: ...
 global___ReadJournalResponse = ReadJournalResponse
 
 class ListGapsRequest(google.protobuf.message.Message):
@@ -1079,6 +1132,10 @@ class ListScansRequest(google.protobuf.message.Message):
     STOP_REASON_FIELD_NUMBER: builtins.int
     PAGE_SIZE_FIELD_NUMBER: builtins.int
     PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    VERDICT_FIELD_NUMBER: builtins.int
+    THROTTLED_FIELD_NUMBER: builtins.int
+    SEARCH_FIELD_NUMBER: builtins.int
+    SINCE_FIELD_NUMBER: builtins.int
     state: pagewarden.v1.report_pb2.Completion.ValueType
     source: typing.Text
     principal: typing.Text
@@ -1087,6 +1144,21 @@ class ListScansRequest(google.protobuf.message.Message):
     """100 if unset; lowered to 1,000."""
 
     page_token: typing.Text
+    """Either token of an earlier reply. A token is a place among the scans, and
+    stays good while others start.
+    """
+
+    verdict: global___Verdict.ValueType
+    throttled: builtins.bool
+    """Upstream throttled it at least once."""
+
+    search: typing.Text
+    """A scan's whole id or its whole label, in any letter case."""
+
+    @property
+    def since(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """It started at this time or later."""
+        pass
     def __init__(self,
         *,
         state: pagewarden.v1.report_pb2.Completion.ValueType = ...,
@@ -1095,26 +1167,113 @@ class ListScansRequest(google.protobuf.message.Message):
         stop_reason: pagewarden.v1.report_pb2.StopReason.ValueType = ...,
         page_size: builtins.int = ...,
         page_token: typing.Text = ...,
+        verdict: global___Verdict.ValueType = ...,
+        throttled: builtins.bool = ...,
+        search: typing.Text = ...,
+        since: typing.Optional[google.protobuf.timestamp_pb2.Timestamp] = ...,
         ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["page_size",b"page_size","page_token",b"page_token","principal",b"principal","source",b"source","state",b"state","stop_reason",b"stop_reason"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["since",b"since"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["page_size",b"page_size","page_token",b"page_token","principal",b"principal","search",b"search","since",b"since","source",b"source","state",b"state","stop_reason",b"stop_reason","throttled",b"throttled","verdict",b"verdict"]) -> None: ...
 global___ListScansRequest = ListScansRequest
 
 class ListScansResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
     SCANS_FIELD_NUMBER: builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    PREVIOUS_PAGE_TOKEN_FIELD_NUMBER: builtins.int
     @property
     def scans(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ScanSummary]: ...
     next_page_token: typing.Text
     """Empty on the last page. A page may be short and still have one."""
 
+    previous_page_token: typing.Text
+    """For the scans just newer than these; empty if there are none."""
+
     def __init__(self,
         *,
         scans: typing.Optional[typing.Iterable[global___ScanSummary]] = ...,
         next_page_token: typing.Text = ...,
+        previous_page_token: typing.Text = ...,
         ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["next_page_token",b"next_page_token","scans",b"scans"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["next_page_token",b"next_page_token","previous_page_token",b"previous_page_token","scans",b"scans"]) -> None: ...
 global___ListScansResponse = ListScansResponse
+
+class CountScansRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    SINCE_FIELD_NUMBER: builtins.int
+    @property
+    def since(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """Only scans that started at this time or later."""
+        pass
+    def __init__(self,
+        *,
+        since: typing.Optional[google.protobuf.timestamp_pb2.Timestamp] = ...,
+        ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["since",b"since"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["since",b"since"]) -> None: ...
+global___CountScansRequest = CountScansRequest
+
+class CountScansResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    SOURCES_FIELD_NUMBER: builtins.int
+    ALL_FIELD_NUMBER: builtins.int
+    INCOMPLETE_FIELD_NUMBER: builtins.int
+    @property
+    def sources(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ScanCounts]:
+        """The configured sources that have scans. Those with the most partial and
+        unproven scans come first, and of equals the most throttled.
+        """
+        pass
+    @property
+    def all(self) -> global___ScanCounts:
+        """With the scans of sources that have left the configuration."""
+        pass
+    incomplete: builtins.bool
+    """Scans of an earlier release are still being entered, and may not be counted."""
+
+    def __init__(self,
+        *,
+        sources: typing.Optional[typing.Iterable[global___ScanCounts]] = ...,
+        all: typing.Optional[global___ScanCounts] = ...,
+        incomplete: builtins.bool = ...,
+        ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["all",b"all"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["all",b"all","incomplete",b"incomplete","sources",b"sources"]) -> None: ...
+global___CountScansResponse = CountScansResponse
+
+class ScanCounts(google.protobuf.message.Message):
+    """Each figure is what ListScans gives for that filter. A scan that was left to
+    run out of time can count as open for a few seconds more.
+    """
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    SOURCE_FIELD_NUMBER: builtins.int
+    TOTAL_FIELD_NUMBER: builtins.int
+    OPEN_FIELD_NUMBER: builtins.int
+    EXHAUSTIVE_FIELD_NUMBER: builtins.int
+    UNPROVEN_FIELD_NUMBER: builtins.int
+    PARTIAL_FIELD_NUMBER: builtins.int
+    THROTTLED_FIELD_NUMBER: builtins.int
+    source: typing.Text
+    total: builtins.int
+    """The sum of the next four."""
+
+    open: builtins.int
+    exhaustive: builtins.int
+    unproven: builtins.int
+    partial: builtins.int
+    throttled: builtins.int
+    def __init__(self,
+        *,
+        source: typing.Text = ...,
+        total: builtins.int = ...,
+        open: builtins.int = ...,
+        exhaustive: builtins.int = ...,
+        unproven: builtins.int = ...,
+        partial: builtins.int = ...,
+        throttled: builtins.int = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["exhaustive",b"exhaustive","open",b"open","partial",b"partial","source",b"source","throttled",b"throttled","total",b"total","unproven",b"unproven"]) -> None: ...
+global___ScanCounts = ScanCounts
 
 class ScanSummary(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor

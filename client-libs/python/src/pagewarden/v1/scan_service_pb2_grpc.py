@@ -77,6 +77,11 @@ class ScanServiceStub(object):
                 request_serializer=pagewarden_dot_v1_dot_scan__service__pb2.ListScansRequest.SerializeToString,
                 response_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.ListScansResponse.FromString,
                 )
+        self.CountScans = channel.unary_unary(
+                '/pagewarden.v1.ScanService/CountScans',
+                request_serializer=pagewarden_dot_v1_dot_scan__service__pb2.CountScansRequest.SerializeToString,
+                response_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.CountScansResponse.FromString,
+                )
         self.WatchScan = channel.unary_stream(
                 '/pagewarden.v1.ScanService/WatchScan',
                 request_serializer=pagewarden_dot_v1_dot_scan__service__pb2.WatchScanRequest.SerializeToString,
@@ -209,6 +214,13 @@ class ScanServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CountScans(self, request, context):
+        """How many of those scans each source has, the worst source first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WatchScan(self, request, context):
         """A scan's status now and after each change, ending with its stop. Watching
         does not move a scan that runs on demand.
@@ -313,6 +325,11 @@ def add_ScanServiceServicer_to_server(servicer, server):
                     servicer.ListScans,
                     request_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.ListScansRequest.FromString,
                     response_serializer=pagewarden_dot_v1_dot_scan__service__pb2.ListScansResponse.SerializeToString,
+            ),
+            'CountScans': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountScans,
+                    request_deserializer=pagewarden_dot_v1_dot_scan__service__pb2.CountScansRequest.FromString,
+                    response_serializer=pagewarden_dot_v1_dot_scan__service__pb2.CountScansResponse.SerializeToString,
             ),
             'WatchScan': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchScan,
@@ -539,6 +556,23 @@ class ScanService(object):
         return grpc.experimental.unary_unary(request, target, '/pagewarden.v1.ScanService/ListScans',
             pagewarden_dot_v1_dot_scan__service__pb2.ListScansRequest.SerializeToString,
             pagewarden_dot_v1_dot_scan__service__pb2.ListScansResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def CountScans(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/pagewarden.v1.ScanService/CountScans',
+            pagewarden_dot_v1_dot_scan__service__pb2.CountScansRequest.SerializeToString,
+            pagewarden_dot_v1_dot_scan__service__pb2.CountScansResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

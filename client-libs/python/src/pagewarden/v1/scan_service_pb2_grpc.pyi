@@ -87,6 +87,11 @@ class ScanServiceStub:
         pagewarden.v1.scan_service_pb2.ListScansResponse]
     """The scans that the caller may see, newest first."""
 
+    CountScans: grpc.UnaryUnaryMultiCallable[
+        pagewarden.v1.scan_service_pb2.CountScansRequest,
+        pagewarden.v1.scan_service_pb2.CountScansResponse]
+    """How many of those scans each source has, the worst source first."""
+
     WatchScan: grpc.UnaryStreamMultiCallable[
         pagewarden.v1.scan_service_pb2.WatchScanRequest,
         pagewarden.v1.scan_service_pb2.WatchScanResponse]
@@ -236,6 +241,14 @@ class ScanServiceServicer(metaclass=abc.ABCMeta):
         context: grpc.ServicerContext,
     ) -> pagewarden.v1.scan_service_pb2.ListScansResponse:
         """The scans that the caller may see, newest first."""
+        pass
+
+    @abc.abstractmethod
+    def CountScans(self,
+        request: pagewarden.v1.scan_service_pb2.CountScansRequest,
+        context: grpc.ServicerContext,
+    ) -> pagewarden.v1.scan_service_pb2.CountScansResponse:
+        """How many of those scans each source has, the worst source first."""
         pass
 
     @abc.abstractmethod

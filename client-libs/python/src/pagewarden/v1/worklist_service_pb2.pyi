@@ -90,6 +90,8 @@ class Worklist(google.protobuf.message.Message):
     SEAL_TIME_FIELD_NUMBER: builtins.int
     EXPIRE_TIME_FIELD_NUMBER: builtins.int
     TEXT_FIELD_NUMBER: builtins.int
+    APPROVAL_REASON_FIELD_NUMBER: builtins.int
+    PRINCIPAL_FIELD_NUMBER: builtins.int
     worklist_id: typing.Text
     scan_id: typing.Text
     job: typing.Text
@@ -117,6 +119,12 @@ class Worklist(google.protobuf.message.Message):
     text: typing.Text
     """The worklist as a few lines for a person or a model."""
 
+    approval_reason: typing.Text
+    """Why it needs or needed approval, as a clause. Empty if it never did."""
+
+    principal: typing.Text
+    """Who sealed it."""
+
     def __init__(self,
         *,
         worklist_id: typing.Text = ...,
@@ -134,9 +142,11 @@ class Worklist(google.protobuf.message.Message):
         seal_time: typing.Optional[google.protobuf.timestamp_pb2.Timestamp] = ...,
         expire_time: typing.Optional[google.protobuf.timestamp_pb2.Timestamp] = ...,
         text: typing.Text = ...,
+        approval_reason: typing.Text = ...,
+        principal: typing.Text = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["counts",b"counts","difference",b"difference","expire_time",b"expire_time","seal_time",b"seal_time"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["approval_note",b"approval_note","approved_by",b"approved_by","awaits_approval",b"awaits_approval","claim",b"claim","counts",b"counts","difference",b"difference","exhaustive",b"exhaustive","expire_time",b"expire_time","idempotent",b"idempotent","job",b"job","scan_id",b"scan_id","seal_time",b"seal_time","source",b"source","text",b"text","worklist_id",b"worklist_id"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["approval_note",b"approval_note","approval_reason",b"approval_reason","approved_by",b"approved_by","awaits_approval",b"awaits_approval","claim",b"claim","counts",b"counts","difference",b"difference","exhaustive",b"exhaustive","expire_time",b"expire_time","idempotent",b"idempotent","job",b"job","principal",b"principal","scan_id",b"scan_id","seal_time",b"seal_time","source",b"source","text",b"text","worklist_id",b"worklist_id"]) -> None: ...
 global___Worklist = Worklist
 
 class ItemCounts(google.protobuf.message.Message):
@@ -387,6 +397,51 @@ class GetWorklistResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing_extensions.Literal["worklist",b"worklist"]) -> None: ...
 global___GetWorklistResponse = GetWorklistResponse
 
+class ListWorklistsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    AWAITS_APPROVAL_FIELD_NUMBER: builtins.int
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    awaits_approval: builtins.bool
+    """Only those that wait for an approver."""
+
+    page_size: builtins.int
+    """100 if unset; lowered to 1,000."""
+
+    page_token: typing.Text
+    def __init__(self,
+        *,
+        awaits_approval: builtins.bool = ...,
+        page_size: builtins.int = ...,
+        page_token: typing.Text = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["awaits_approval",b"awaits_approval","page_size",b"page_size","page_token",b"page_token"]) -> None: ...
+global___ListWorklistsRequest = ListWorklistsRequest
+
+class ListWorklistsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+    WORKLISTS_FIELD_NUMBER: builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: builtins.int
+    @property
+    def worklists(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Worklist]:
+        """Without the ids of Worklist.difference; GetWorklist has those."""
+        pass
+    next_page_token: typing.Text
+    """Empty on the last page. A page may be short and still have one."""
+
+    total_size: builtins.int
+    """On all pages together."""
+
+    def __init__(self,
+        *,
+        worklists: typing.Optional[typing.Iterable[global___Worklist]] = ...,
+        next_page_token: typing.Text = ...,
+        total_size: builtins.int = ...,
+        ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["next_page_token",b"next_page_token","total_size",b"total_size","worklists",b"worklists"]) -> None: ...
+global___ListWorklistsResponse = ListWorklistsResponse
+
 class ListItemsRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
     WORKLIST_ID_FIELD_NUMBER: builtins.int
@@ -436,6 +491,8 @@ class ApproveWorklistRequest(google.protobuf.message.Message):
     NOTE_FIELD_NUMBER: builtins.int
     worklist_id: typing.Text
     note: typing.Text
+    """Optional, but white space alone is refused."""
+
     def __init__(self,
         *,
         worklist_id: typing.Text = ...,
@@ -447,14 +504,19 @@ global___ApproveWorklistRequest = ApproveWorklistRequest
 class ApproveWorklistResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
     WORKLIST_FIELD_NUMBER: builtins.int
+    ALREADY_APPROVED_FIELD_NUMBER: builtins.int
     @property
     def worklist(self) -> global___Worklist: ...
+    already_approved: builtins.bool
+    """It did not await approval, so this call and its note changed nothing."""
+
     def __init__(self,
         *,
         worklist: typing.Optional[global___Worklist] = ...,
+        already_approved: builtins.bool = ...,
         ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["worklist",b"worklist"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["worklist",b"worklist"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["already_approved",b"already_approved","worklist",b"worklist"]) -> None: ...
 global___ApproveWorklistResponse = ApproveWorklistResponse
 
 class ClaimItemsRequest(google.protobuf.message.Message):

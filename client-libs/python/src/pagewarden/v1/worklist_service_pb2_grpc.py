@@ -26,6 +26,11 @@ class WorklistServiceStub(object):
                 request_serializer=pagewarden_dot_v1_dot_worklist__service__pb2.GetWorklistRequest.SerializeToString,
                 response_deserializer=pagewarden_dot_v1_dot_worklist__service__pb2.GetWorklistResponse.FromString,
                 )
+        self.ListWorklists = channel.unary_unary(
+                '/pagewarden.v1.WorklistService/ListWorklists',
+                request_serializer=pagewarden_dot_v1_dot_worklist__service__pb2.ListWorklistsRequest.SerializeToString,
+                response_deserializer=pagewarden_dot_v1_dot_worklist__service__pb2.ListWorklistsResponse.FromString,
+                )
         self.ListItems = channel.unary_unary(
                 '/pagewarden.v1.WorklistService/ListItems',
                 request_serializer=pagewarden_dot_v1_dot_worklist__service__pb2.ListItemsRequest.SerializeToString,
@@ -68,6 +73,13 @@ class WorklistServiceServicer(object):
 
     def GetWorklist(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListWorklists(self, request, context):
+        """The worklists that the caller may see, newest first.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -121,6 +133,11 @@ def add_WorklistServiceServicer_to_server(servicer, server):
                     servicer.GetWorklist,
                     request_deserializer=pagewarden_dot_v1_dot_worklist__service__pb2.GetWorklistRequest.FromString,
                     response_serializer=pagewarden_dot_v1_dot_worklist__service__pb2.GetWorklistResponse.SerializeToString,
+            ),
+            'ListWorklists': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListWorklists,
+                    request_deserializer=pagewarden_dot_v1_dot_worklist__service__pb2.ListWorklistsRequest.FromString,
+                    response_serializer=pagewarden_dot_v1_dot_worklist__service__pb2.ListWorklistsResponse.SerializeToString,
             ),
             'ListItems': grpc.unary_unary_rpc_method_handler(
                     servicer.ListItems,
@@ -190,6 +207,23 @@ class WorklistService(object):
         return grpc.experimental.unary_unary(request, target, '/pagewarden.v1.WorklistService/GetWorklist',
             pagewarden_dot_v1_dot_worklist__service__pb2.GetWorklistRequest.SerializeToString,
             pagewarden_dot_v1_dot_worklist__service__pb2.GetWorklistResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListWorklists(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/pagewarden.v1.WorklistService/ListWorklists',
+            pagewarden_dot_v1_dot_worklist__service__pb2.ListWorklistsRequest.SerializeToString,
+            pagewarden_dot_v1_dot_worklist__service__pb2.ListWorklistsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -22,6 +22,11 @@ class WorklistServiceStub:
         pagewarden.v1.worklist_service_pb2.GetWorklistRequest,
         pagewarden.v1.worklist_service_pb2.GetWorklistResponse]
 
+    ListWorklists: grpc.UnaryUnaryMultiCallable[
+        pagewarden.v1.worklist_service_pb2.ListWorklistsRequest,
+        pagewarden.v1.worklist_service_pb2.ListWorklistsResponse]
+    """The worklists that the caller may see, newest first."""
+
     ListItems: grpc.UnaryUnaryMultiCallable[
         pagewarden.v1.worklist_service_pb2.ListItemsRequest,
         pagewarden.v1.worklist_service_pb2.ListItemsResponse]
@@ -71,6 +76,14 @@ class WorklistServiceServicer(metaclass=abc.ABCMeta):
         request: pagewarden.v1.worklist_service_pb2.GetWorklistRequest,
         context: grpc.ServicerContext,
     ) -> pagewarden.v1.worklist_service_pb2.GetWorklistResponse: ...
+
+    @abc.abstractmethod
+    def ListWorklists(self,
+        request: pagewarden.v1.worklist_service_pb2.ListWorklistsRequest,
+        context: grpc.ServicerContext,
+    ) -> pagewarden.v1.worklist_service_pb2.ListWorklistsResponse:
+        """The worklists that the caller may see, newest first."""
+        pass
 
     @abc.abstractmethod
     def ListItems(self,

@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file pagewarden/v1/scan_service.proto.
  */
 export const file_pagewarden_v1_scan_service: GenFile = /*@__PURE__*/
-  fileDesc("CiBwYWdld2FyZGVuL3YxL3NjYW5fc2VydmljZS5wcm90bxINcGFnZXdhcmRlbi52MSLPAQoQU3RhcnRTY2FuUmVxdWVzdBIjCgVxdWVyeRgBIAEoCzIULnBhZ2V3YXJkZW4udjEuUXVlcnkSJQoGYnVkZ2V0GAIgASgLMhUucGFnZXdhcmRlbi52MS5CdWRnZXQSEgoKYmFja2dyb3VuZBgDIAEoCBISCgpyZXF1ZXN0X2lkGAQgASgJEg8KB3B1cnBvc2UYBSABKAkSDQoFbGFiZWwYBiABKAkSJwoEa2VlcBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJzChFTdGFydFNjYW5SZXNwb25zZRIPCgdzY2FuX2lkGAEgASgJEhAKCG5leHRfcmVmGAIgASgJEiUKBmJ1ZGdldBgDIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0EhQKDHF1ZXJ5X2RpZ2VzdBgEIAEoCSLCAQoPTmV4dFBhZ2VSZXF1ZXN0EgsKA3JlZhgBIAEoCRITCgttYXhfcmVjb3JkcxgCIAEoBRIRCgltYXhfYnl0ZXMYAyABKAUSFAoMcXVlcnlfZGlnZXN0GAQgASgJEhMKC21pbl9yZWNvcmRzGAUgASgFEisKCG1heF93YWl0GAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKDGNvbmZpcm1fb25seRgHIAEoCBIMCgRwZWVrGAggASgIItUBChBOZXh0UGFnZVJlc3BvbnNlEioKB3JlY29yZHMYASADKAsyGS5wYWdld2FyZGVuLnYxLlNjYW5SZWNvcmQSEAoIbmV4dF9yZWYYAiABKAkSKQoGc3RhdHVzGAMgASgLMhkucGFnZXdhcmRlbi52MS5TY2FuU3RhdHVzEhIKCnJlc3VtZV9yZWYYBCABKAkSEwoLY29uZmlybV9yZWYYBSABKAkSGAoQcmVjb3Jkc19yZXBlYXRlZBgGIAEoBRIVCg1zaG9ydF9iZWNhdXNlGAcgASgJIlEKClNjYW5SZWNvcmQSCgoCaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoCRIMCgRqc29uGAMgASgJEhgKEHJlcGxhY2VzX2VhcmxpZXIYBCABKAgiNQoNUmVwb3J0UmVxdWVzdBIPCgdzY2FuX2lkGAEgASgJEhMKC3N0YXR1c19vbmx5GAIgASgIIjsKDlJlcG9ydFJlc3BvbnNlEikKBnJlcG9ydBgBIAEoCzIZLnBhZ2V3YXJkZW4udjEuU2NhblJlcG9ydCJcChFSZXN1bWVTY2FuUmVxdWVzdBIPCgdzY2FuX2lkGAEgASgJEiUKBmJ1ZGdldBgCIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0Eg8KB3B1cnBvc2UYAyABKAkiOwoSUmVzdW1lU2NhblJlc3BvbnNlEiUKBmJ1ZGdldBgBIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0IiQKEUNhbmNlbFNjYW5SZXF1ZXN0Eg8KB3NjYW5faWQYASABKAkiPwoSQ2FuY2VsU2NhblJlc3BvbnNlEikKBnN0YXR1cxgBIAEoCzIZLnBhZ2V3YXJkZW4udjEuU2NhblN0YXR1cyJLChJMaXN0U291cmNlc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkSDgoGc2VhcmNoGAMgASgJIm4KE0xpc3RTb3VyY2VzUmVzcG9uc2USKgoHc291cmNlcxgBIAMoCzIZLnBhZ2V3YXJkZW4udjEuU291cmNlSW5mbxIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdG90YWxfc2l6ZRgDIAEoBSKYAQoVRGVzY3JpYmVTb3VyY2VSZXF1ZXN0Eg4KBnNvdXJjZRgBIAEoCRJACgZwYXJhbXMYAiADKAsyMC5wYWdld2FyZGVuLnYxLkRlc2NyaWJlU291cmNlUmVxdWVzdC5QYXJhbXNFbnRyeRotCgtQYXJhbXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBInsKFkRlc2NyaWJlU291cmNlUmVzcG9uc2USKQoGc291cmNlGAEgASgLMhkucGFnZXdhcmRlbi52MS5Tb3VyY2VJbmZvEigKBmZpZWxkcxgCIAMoCzIYLnBhZ2V3YXJkZW4udjEuRmllbGRJbmZvEgwKBG5vdGUYAyABKAkiKAoJRmllbGRJbmZvEgwKBG5hbWUYASABKAkSDQoFdHlwZXMYAiADKAkiwwIKCkFza1JlcXVlc3QSCwoDc3FsGAEgASgJEjUKBnRhYmxlcxgCIAMoCzIlLnBhZ2V3YXJkZW4udjEuQXNrUmVxdWVzdC5UYWJsZXNFbnRyeRIlCgZidWRnZXQYAyABKAsyFS5wYWdld2FyZGVuLnYxLkJ1ZGdldBIPCgdwdXJwb3NlGAQgASgJEhIKCnJlcXVlc3RfaWQYBSABKAkSKwoIbWF4X3dhaXQYBiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEAoIbWF4X3Jvd3MYByABKAUSEQoJbWF4X2J5dGVzGAggASgFEg4KBnZlcmlmeRgJIAEoCBpDCgtUYWJsZXNFbnRyeRILCgNrZXkYASABKAkSIwoFdmFsdWUYAiABKAsyFC5wYWdld2FyZGVuLnYxLlRhYmxlOgI4ASJMCgVUYWJsZRIRCgdzY2FuX2lkGAEgASgJSAASJQoFcXVlcnkYAiABKAsyFC5wYWdld2FyZGVuLnYxLlF1ZXJ5SABCCQoHcmVjb3JkcyI0CgtBc2tSZXNwb25zZRIlCgZhbnN3ZXIYASABKAsyFS5wYWdld2FyZGVuLnYxLkFuc3dlciJhChBEaWZmU2NhbnNSZXF1ZXN0EhMKC29sZF9zY2FuX2lkGAEgASgJEhMKC25ld19zY2FuX2lkGAIgASgJEhAKCG1heF9yb3dzGAMgASgFEhEKCW1heF9ieXRlcxgEIAEoBSI6ChFEaWZmU2NhbnNSZXNwb25zZRIlCgZhbnN3ZXIYASABKAsyFS5wYWdld2FyZGVuLnYxLkFuc3dlciISChBMaXN0VG9vbHNSZXF1ZXN0Ij0KEUxpc3RUb29sc1Jlc3BvbnNlEhIKCnRvb2xzX2pzb24YASABKAkSFAoMaW5zdHJ1Y3Rpb25zGAIgASgJImUKD0NhbGxUb29sUmVxdWVzdBIMCgRuYW1lGAEgASgJEhYKDmFyZ3VtZW50c19qc29uGAIgASgJEhgKEG1heF9yZWNvcmRfYnl0ZXMYAyABKAUSEgoKcmVxdWVzdF9pZBgEIAEoCSKUAQoQQ2FsbFRvb2xSZXNwb25zZRITCgtyZXN1bHRfanNvbhgBIAEoCRIQCghpc19lcnJvchgCIAEoCBIpCghyZWNvdmVyeRgDIAEoDjIXLnBhZ2V3YXJkZW4udjEuUmVjb3ZlcnkSLgoLcmV0cnlfYWZ0ZXIYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24izwMKClNvdXJjZUluZm8SDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIoCgZwYXJhbXMYAyADKAsyGC5wYWdld2FyZGVuLnYxLlBhcmFtSW5mbxImCgdjZWlsaW5nGAQgASgLMhUucGFnZXdhcmRlbi52MS5CdWRnZXQSLQoOZGVmYXVsdF9idWRnZXQYBSABKAsyFS5wYWdld2FyZGVuLnYxLkJ1ZGdldBIvCgtjb25zaXN0ZW5jeRgGIAEoDjIaLnBhZ2V3YXJkZW4udjEuQ29uc2lzdGVuY3kSGQoRZGVmYXVsdF9wYWdlX3NpemUYByABKAUSFQoNbWF4X3BhZ2Vfc2l6ZRgIIAEoBRIoCgdwYXJlbnRzGAkgAygLMhcucGFnZXdhcmRlbi52MS5SZWxhdGlvbhIQCghjaGlsZHJlbhgKIAMoCRIVCg1zaW5nbGVfcmVjb3JkGAsgASgIEhMKC2NvbmN1cnJlbmN5GAwgASgFEhEKCXNwbGl0X2tleRgNIAEoCRIRCglpc19leHBvcnQYDiABKAgSEAoIcHJvdmlkZXIYDyABKAkSGgoSbmVlZHNfY2FsbGVyX3Rva2VuGBAgASgIIn4KCFJlbGF0aW9uEg4KBnNvdXJjZRgBIAEoCRIzCgZwYXJhbXMYAiADKAsyIy5wYWdld2FyZGVuLnYxLlJlbGF0aW9uLlBhcmFtc0VudHJ5Gi0KC1BhcmFtc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEirQEKCVBhcmFtSW5mbxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEgwKBHR5cGUYAyABKAkSEAoIcmVxdWlyZWQYBCABKAgSGgoNZGVmYXVsdF92YWx1ZRgFIAEoCUgAiAEBEg4KBm9uZV9vZhgGIAMoCRIPCgdwYXR0ZXJuGAcgASgJEg4KBnNlY3JldBgIIAEoCEIQCg5fZGVmYXVsdF92YWx1ZSKeAQoRR2V0UmVjb3Jkc1JlcXVlc3QSDwoHc2Nhbl9pZBgBIAEoCRILCgNpZHMYAiADKAkSPAoGcGFyYW1zGAMgAygLMiwucGFnZXdhcmRlbi52MS5HZXRSZWNvcmRzUmVxdWVzdC5QYXJhbXNFbnRyeRotCgtQYXJhbXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBImsKEkdldFJlY29yZHNSZXNwb25zZRIqCgdyZWNvcmRzGAEgAygLMhkucGFnZXdhcmRlbi52MS5TY2FuUmVjb3JkEhMKC21pc3NpbmdfaWRzGAIgAygJEhQKDGRlZmVycmVkX2lkcxgDIAMoCSJMChJSZWFkSm91cm5hbFJlcXVlc3QSDwoHc2Nhbl9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJcChNSZWFkSm91cm5hbFJlc3BvbnNlEiwKB2VudHJpZXMYASADKAsyGy5wYWdld2FyZGVuLnYxLkpvdXJuYWxFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiSQoPTGlzdEdhcHNSZXF1ZXN0Eg8KB3NjYW5faWQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiTQoQTGlzdEdhcHNSZXNwb25zZRIgCgRnYXBzGAEgAygLMhIucGFnZXdhcmRlbi52MS5HYXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIrYBChBMaXN0U2NhbnNSZXF1ZXN0EigKBXN0YXRlGAEgASgOMhkucGFnZXdhcmRlbi52MS5Db21wbGV0aW9uEg4KBnNvdXJjZRgCIAEoCRIRCglwcmluY2lwYWwYAyABKAkSLgoLc3RvcF9yZWFzb24YBCABKA4yGS5wYWdld2FyZGVuLnYxLlN0b3BSZWFzb24SEQoJcGFnZV9zaXplGAUgASgFEhIKCnBhZ2VfdG9rZW4YBiABKAkiVwoRTGlzdFNjYW5zUmVzcG9uc2USKQoFc2NhbnMYASADKAsyGi5wYWdld2FyZGVuLnYxLlNjYW5TdW1tYXJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSL3AQoLU2NhblN1bW1hcnkSDwoHc2Nhbl9pZBgBIAEoCRIOCgZzb3VyY2UYAiABKAkSEQoJcHJpbmNpcGFsGAMgASgJEg8KB3B1cnBvc2UYBCABKAkSEgoKYmFja2dyb3VuZBgFIAEoCBIuCgpzdGFydF90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIlCgZidWRnZXQYByABKAsyFS5wYWdld2FyZGVuLnYxLkJ1ZGdldBIpCgZzdGF0dXMYCCABKAsyGS5wYWdld2FyZGVuLnYxLlNjYW5TdGF0dXMSDQoFbGFiZWwYCSABKAkiIwoQV2F0Y2hTY2FuUmVxdWVzdBIPCgdzY2FuX2lkGAEgASgJIj4KEVdhdGNoU2NhblJlc3BvbnNlEikKBnN0YXR1cxgBIAEoCzIZLnBhZ2V3YXJkZW4udjEuU2NhblN0YXR1cyISChBHZXRDYWxsZXJSZXF1ZXN0ImYKEUdldENhbGxlclJlc3BvbnNlEhEKCXByaW5jaXBhbBgBIAEoCRIOCgZ0ZW5hbnQYAiABKAkSDQoFcm9sZXMYAyADKAkSDQoFbG9jYWwYBCABKAgSEAoIZW5kX3VzZXIYBSABKAkq0AQKC0Vycm9yUmVhc29uEhwKGEVSUk9SX1JFQVNPTl9VTlNQRUNJRklFRBAAEiEKHUVSUk9SX1JFQVNPTl9TT1VSQ0VfTk9UX0ZPVU5EEAESIAocRVJST1JfUkVBU09OX0lOVkFMSURfUkVRVUVTVBACEh8KG0VSUk9SX1JFQVNPTl9TQ0FOX05PVF9GT1VORBADEhwKGEVSUk9SX1JFQVNPTl9JTlZBTElEX1JFRhAEEiYKIkVSUk9SX1JFQVNPTl9DVVJTT1JfUVVFUllfTUlTTUFUQ0gQBRIeChpFUlJPUl9SRUFTT05fTk9UX1JFU1VNQUJMRRAGEiAKHEVSUk9SX1JFQVNPTl9VTkFVVEhFTlRJQ0FURUQQBxIeChpFUlJPUl9SRUFTT05fQUNDRVNTX0RFTklFRBAIEh8KG0VSUk9SX1JFQVNPTl9RVU9UQV9FWENFRURFRBAJEiIKHkVSUk9SX1JFQVNPTl9TVE9SRV9VTkFWQUlMQUJMRRAKEhsKF0VSUk9SX1JFQVNPTl9TVEFURV9MT1NUEAsSJQohRVJST1JfUkVBU09OX1NOQVBTSE9UX1VOQVZBSUxBQkxFEAwSJQohRVJST1JfUkVBU09OX0VWSURFTkNFX1VOQVZBSUxBQkxFEA0SIwofRVJST1JfUkVBU09OX1dPUktMSVNUX05PVF9GT1VORBAOEiIKHkVSUk9SX1JFQVNPTl9BUFBST1ZBTF9SRVFVSVJFRBAPEhwKGEVSUk9SX1JFQVNPTl9XUk9OR19TVEFURRAQMpYLCgtTY2FuU2VydmljZRJOCglTdGFydFNjYW4SHy5wYWdld2FyZGVuLnYxLlN0YXJ0U2NhblJlcXVlc3QaIC5wYWdld2FyZGVuLnYxLlN0YXJ0U2NhblJlc3BvbnNlElAKCE5leHRQYWdlEh4ucGFnZXdhcmRlbi52MS5OZXh0UGFnZVJlcXVlc3QaHy5wYWdld2FyZGVuLnYxLk5leHRQYWdlUmVzcG9uc2UiA5ACAhJKCgZSZXBvcnQSHC5wYWdld2FyZGVuLnYxLlJlcG9ydFJlcXVlc3QaHS5wYWdld2FyZGVuLnYxLlJlcG9ydFJlc3BvbnNlIgOQAgESUQoKUmVzdW1lU2NhbhIgLnBhZ2V3YXJkZW4udjEuUmVzdW1lU2NhblJlcXVlc3QaIS5wYWdld2FyZGVuLnYxLlJlc3VtZVNjYW5SZXNwb25zZRJWCgpDYW5jZWxTY2FuEiAucGFnZXdhcmRlbi52MS5DYW5jZWxTY2FuUmVxdWVzdBohLnBhZ2V3YXJkZW4udjEuQ2FuY2VsU2NhblJlc3BvbnNlIgOQAgISWQoLTGlzdFNvdXJjZXMSIS5wYWdld2FyZGVuLnYxLkxpc3RTb3VyY2VzUmVxdWVzdBoiLnBhZ2V3YXJkZW4udjEuTGlzdFNvdXJjZXNSZXNwb25zZSIDkAIBElYKCkdldFJlY29yZHMSIC5wYWdld2FyZGVuLnYxLkdldFJlY29yZHNSZXF1ZXN0GiEucGFnZXdhcmRlbi52MS5HZXRSZWNvcmRzUmVzcG9uc2UiA5ACARJZCgtSZWFkSm91cm5hbBIhLnBhZ2V3YXJkZW4udjEuUmVhZEpvdXJuYWxSZXF1ZXN0GiIucGFnZXdhcmRlbi52MS5SZWFkSm91cm5hbFJlc3BvbnNlIgOQAgESUAoITGlzdEdhcHMSHi5wYWdld2FyZGVuLnYxLkxpc3RHYXBzUmVxdWVzdBofLnBhZ2V3YXJkZW4udjEuTGlzdEdhcHNSZXNwb25zZSIDkAIBElMKCUxpc3RTY2FucxIfLnBhZ2V3YXJkZW4udjEuTGlzdFNjYW5zUmVxdWVzdBogLnBhZ2V3YXJkZW4udjEuTGlzdFNjYW5zUmVzcG9uc2UiA5ACARJVCglXYXRjaFNjYW4SHy5wYWdld2FyZGVuLnYxLldhdGNoU2NhblJlcXVlc3QaIC5wYWdld2FyZGVuLnYxLldhdGNoU2NhblJlc3BvbnNlIgOQAgEwARI8CgNBc2sSGS5wYWdld2FyZGVuLnYxLkFza1JlcXVlc3QaGi5wYWdld2FyZGVuLnYxLkFza1Jlc3BvbnNlEk4KCURpZmZTY2FucxIfLnBhZ2V3YXJkZW4udjEuRGlmZlNjYW5zUmVxdWVzdBogLnBhZ2V3YXJkZW4udjEuRGlmZlNjYW5zUmVzcG9uc2USXQoORGVzY3JpYmVTb3VyY2USJC5wYWdld2FyZGVuLnYxLkRlc2NyaWJlU291cmNlUmVxdWVzdBolLnBhZ2V3YXJkZW4udjEuRGVzY3JpYmVTb3VyY2VSZXNwb25zZRJTCglMaXN0VG9vbHMSHy5wYWdld2FyZGVuLnYxLkxpc3RUb29sc1JlcXVlc3QaIC5wYWdld2FyZGVuLnYxLkxpc3RUb29sc1Jlc3BvbnNlIgOQAgESSwoIQ2FsbFRvb2wSHi5wYWdld2FyZGVuLnYxLkNhbGxUb29sUmVxdWVzdBofLnBhZ2V3YXJkZW4udjEuQ2FsbFRvb2xSZXNwb25zZRJTCglHZXRDYWxsZXISHy5wYWdld2FyZGVuLnYxLkdldENhbGxlclJlcXVlc3QaIC5wYWdld2FyZGVuLnYxLkdldENhbGxlclJlc3BvbnNlIgOQAgFCKgoNcGFnZXdhcmRlbi52MVABWhdwYWdld2FyZGVuL3BhZ2V3YXJkZW52MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_pagewarden_v1_answer, file_pagewarden_v1_journal, file_pagewarden_v1_query, file_pagewarden_v1_report]);
+  fileDesc("CiBwYWdld2FyZGVuL3YxL3NjYW5fc2VydmljZS5wcm90bxINcGFnZXdhcmRlbi52MSLPAQoQU3RhcnRTY2FuUmVxdWVzdBIjCgVxdWVyeRgBIAEoCzIULnBhZ2V3YXJkZW4udjEuUXVlcnkSJQoGYnVkZ2V0GAIgASgLMhUucGFnZXdhcmRlbi52MS5CdWRnZXQSEgoKYmFja2dyb3VuZBgDIAEoCBISCgpyZXF1ZXN0X2lkGAQgASgJEg8KB3B1cnBvc2UYBSABKAkSDQoFbGFiZWwYBiABKAkSJwoEa2VlcBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJzChFTdGFydFNjYW5SZXNwb25zZRIPCgdzY2FuX2lkGAEgASgJEhAKCG5leHRfcmVmGAIgASgJEiUKBmJ1ZGdldBgDIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0EhQKDHF1ZXJ5X2RpZ2VzdBgEIAEoCSLCAQoPTmV4dFBhZ2VSZXF1ZXN0EgsKA3JlZhgBIAEoCRITCgttYXhfcmVjb3JkcxgCIAEoBRIRCgltYXhfYnl0ZXMYAyABKAUSFAoMcXVlcnlfZGlnZXN0GAQgASgJEhMKC21pbl9yZWNvcmRzGAUgASgFEisKCG1heF93YWl0GAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKDGNvbmZpcm1fb25seRgHIAEoCBIMCgRwZWVrGAggASgIItUBChBOZXh0UGFnZVJlc3BvbnNlEioKB3JlY29yZHMYASADKAsyGS5wYWdld2FyZGVuLnYxLlNjYW5SZWNvcmQSEAoIbmV4dF9yZWYYAiABKAkSKQoGc3RhdHVzGAMgASgLMhkucGFnZXdhcmRlbi52MS5TY2FuU3RhdHVzEhIKCnJlc3VtZV9yZWYYBCABKAkSEwoLY29uZmlybV9yZWYYBSABKAkSGAoQcmVjb3Jkc19yZXBlYXRlZBgGIAEoBRIVCg1zaG9ydF9iZWNhdXNlGAcgASgJIlEKClNjYW5SZWNvcmQSCgoCaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoCRIMCgRqc29uGAMgASgJEhgKEHJlcGxhY2VzX2VhcmxpZXIYBCABKAgiNQoNUmVwb3J0UmVxdWVzdBIPCgdzY2FuX2lkGAEgASgJEhMKC3N0YXR1c19vbmx5GAIgASgIIjsKDlJlcG9ydFJlc3BvbnNlEikKBnJlcG9ydBgBIAEoCzIZLnBhZ2V3YXJkZW4udjEuU2NhblJlcG9ydCJcChFSZXN1bWVTY2FuUmVxdWVzdBIPCgdzY2FuX2lkGAEgASgJEiUKBmJ1ZGdldBgCIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0Eg8KB3B1cnBvc2UYAyABKAkiOwoSUmVzdW1lU2NhblJlc3BvbnNlEiUKBmJ1ZGdldBgBIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0IiQKEUNhbmNlbFNjYW5SZXF1ZXN0Eg8KB3NjYW5faWQYASABKAkiWAoSQ2FuY2VsU2NhblJlc3BvbnNlEikKBnN0YXR1cxgBIAEoCzIZLnBhZ2V3YXJkZW4udjEuU2NhblN0YXR1cxIXCg9hbHJlYWR5X3N0b3BwZWQYAiABKAgiSwoSTGlzdFNvdXJjZXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJEg4KBnNlYXJjaBgDIAEoCSJuChNMaXN0U291cmNlc1Jlc3BvbnNlEioKB3NvdXJjZXMYASADKAsyGS5wYWdld2FyZGVuLnYxLlNvdXJjZUluZm8SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUimAEKFURlc2NyaWJlU291cmNlUmVxdWVzdBIOCgZzb3VyY2UYASABKAkSQAoGcGFyYW1zGAIgAygLMjAucGFnZXdhcmRlbi52MS5EZXNjcmliZVNvdXJjZVJlcXVlc3QuUGFyYW1zRW50cnkaLQoLUGFyYW1zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJ7ChZEZXNjcmliZVNvdXJjZVJlc3BvbnNlEikKBnNvdXJjZRgBIAEoCzIZLnBhZ2V3YXJkZW4udjEuU291cmNlSW5mbxIoCgZmaWVsZHMYAiADKAsyGC5wYWdld2FyZGVuLnYxLkZpZWxkSW5mbxIMCgRub3RlGAMgASgJIigKCUZpZWxkSW5mbxIMCgRuYW1lGAEgASgJEg0KBXR5cGVzGAIgAygJIsMCCgpBc2tSZXF1ZXN0EgsKA3NxbBgBIAEoCRI1CgZ0YWJsZXMYAiADKAsyJS5wYWdld2FyZGVuLnYxLkFza1JlcXVlc3QuVGFibGVzRW50cnkSJQoGYnVkZ2V0GAMgASgLMhUucGFnZXdhcmRlbi52MS5CdWRnZXQSDwoHcHVycG9zZRgEIAEoCRISCgpyZXF1ZXN0X2lkGAUgASgJEisKCG1heF93YWl0GAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhAKCG1heF9yb3dzGAcgASgFEhEKCW1heF9ieXRlcxgIIAEoBRIOCgZ2ZXJpZnkYCSABKAgaQwoLVGFibGVzRW50cnkSCwoDa2V5GAEgASgJEiMKBXZhbHVlGAIgASgLMhQucGFnZXdhcmRlbi52MS5UYWJsZToCOAEiTAoFVGFibGUSEQoHc2Nhbl9pZBgBIAEoCUgAEiUKBXF1ZXJ5GAIgASgLMhQucGFnZXdhcmRlbi52MS5RdWVyeUgAQgkKB3JlY29yZHMiNAoLQXNrUmVzcG9uc2USJQoGYW5zd2VyGAEgASgLMhUucGFnZXdhcmRlbi52MS5BbnN3ZXIiYQoQRGlmZlNjYW5zUmVxdWVzdBITCgtvbGRfc2Nhbl9pZBgBIAEoCRITCgtuZXdfc2Nhbl9pZBgCIAEoCRIQCghtYXhfcm93cxgDIAEoBRIRCgltYXhfYnl0ZXMYBCABKAUiOgoRRGlmZlNjYW5zUmVzcG9uc2USJQoGYW5zd2VyGAEgASgLMhUucGFnZXdhcmRlbi52MS5BbnN3ZXIiEgoQTGlzdFRvb2xzUmVxdWVzdCI9ChFMaXN0VG9vbHNSZXNwb25zZRISCgp0b29sc19qc29uGAEgASgJEhQKDGluc3RydWN0aW9ucxgCIAEoCSJlCg9DYWxsVG9vbFJlcXVlc3QSDAoEbmFtZRgBIAEoCRIWCg5hcmd1bWVudHNfanNvbhgCIAEoCRIYChBtYXhfcmVjb3JkX2J5dGVzGAMgASgFEhIKCnJlcXVlc3RfaWQYBCABKAkilAEKEENhbGxUb29sUmVzcG9uc2USEwoLcmVzdWx0X2pzb24YASABKAkSEAoIaXNfZXJyb3IYAiABKAgSKQoIcmVjb3ZlcnkYAyABKA4yFy5wYWdld2FyZGVuLnYxLlJlY292ZXJ5Ei4KC3JldHJ5X2FmdGVyGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIuADCgpTb3VyY2VJbmZvEgwKBG5hbWUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkSKAoGcGFyYW1zGAMgAygLMhgucGFnZXdhcmRlbi52MS5QYXJhbUluZm8SJgoHY2VpbGluZxgEIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0Ei0KDmRlZmF1bHRfYnVkZ2V0GAUgASgLMhUucGFnZXdhcmRlbi52MS5CdWRnZXQSLwoLY29uc2lzdGVuY3kYBiABKA4yGi5wYWdld2FyZGVuLnYxLkNvbnNpc3RlbmN5EhkKEWRlZmF1bHRfcGFnZV9zaXplGAcgASgFEhUKDW1heF9wYWdlX3NpemUYCCABKAUSKAoHcGFyZW50cxgJIAMoCzIXLnBhZ2V3YXJkZW4udjEuUmVsYXRpb24SEAoIY2hpbGRyZW4YCiADKAkSFQoNc2luZ2xlX3JlY29yZBgLIAEoCBITCgtjb25jdXJyZW5jeRgMIAEoBRIRCglzcGxpdF9rZXkYDSABKAkSEQoJaXNfZXhwb3J0GA4gASgIEhAKCHByb3ZpZGVyGA8gASgJEhoKEm5lZWRzX2NhbGxlcl90b2tlbhgQIAEoCBIPCgd1bnBhZ2VkGBEgASgIIn4KCFJlbGF0aW9uEg4KBnNvdXJjZRgBIAEoCRIzCgZwYXJhbXMYAiADKAsyIy5wYWdld2FyZGVuLnYxLlJlbGF0aW9uLlBhcmFtc0VudHJ5Gi0KC1BhcmFtc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEirQEKCVBhcmFtSW5mbxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEgwKBHR5cGUYAyABKAkSEAoIcmVxdWlyZWQYBCABKAgSGgoNZGVmYXVsdF92YWx1ZRgFIAEoCUgAiAEBEg4KBm9uZV9vZhgGIAMoCRIPCgdwYXR0ZXJuGAcgASgJEg4KBnNlY3JldBgIIAEoCEIQCg5fZGVmYXVsdF92YWx1ZSKeAQoRR2V0UmVjb3Jkc1JlcXVlc3QSDwoHc2Nhbl9pZBgBIAEoCRILCgNpZHMYAiADKAkSPAoGcGFyYW1zGAMgAygLMiwucGFnZXdhcmRlbi52MS5HZXRSZWNvcmRzUmVxdWVzdC5QYXJhbXNFbnRyeRotCgtQYXJhbXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBImsKEkdldFJlY29yZHNSZXNwb25zZRIqCgdyZWNvcmRzGAEgAygLMhkucGFnZXdhcmRlbi52MS5TY2FuUmVjb3JkEhMKC21pc3NpbmdfaWRzGAIgAygJEhQKDGRlZmVycmVkX2lkcxgDIAMoCSJ4ChJSZWFkSm91cm5hbFJlcXVlc3QSDwoHc2Nhbl9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRIVCg1mcm9tX3NlcXVlbmNlGAQgASgFEhMKC2ZhaWxlZF9vbmx5GAUgASgIInAKE1JlYWRKb3VybmFsUmVzcG9uc2USLAoHZW50cmllcxgBIAMoCzIbLnBhZ2V3YXJkZW4udjEuSm91cm5hbEVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIkkKD0xpc3RHYXBzUmVxdWVzdBIPCgdzY2FuX2lkGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIk0KEExpc3RHYXBzUmVzcG9uc2USIAoEZ2FwcxgBIAMoCzISLnBhZ2V3YXJkZW4udjEuR2FwEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKtAgoQTGlzdFNjYW5zUmVxdWVzdBIoCgVzdGF0ZRgBIAEoDjIZLnBhZ2V3YXJkZW4udjEuQ29tcGxldGlvbhIOCgZzb3VyY2UYAiABKAkSEQoJcHJpbmNpcGFsGAMgASgJEi4KC3N0b3BfcmVhc29uGAQgASgOMhkucGFnZXdhcmRlbi52MS5TdG9wUmVhc29uEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJEicKB3ZlcmRpY3QYByABKA4yFi5wYWdld2FyZGVuLnYxLlZlcmRpY3QSEQoJdGhyb3R0bGVkGAggASgIEg4KBnNlYXJjaBgJIAEoCRIpCgVzaW5jZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAidAoRTGlzdFNjYW5zUmVzcG9uc2USKQoFc2NhbnMYASADKAsyGi5wYWdld2FyZGVuLnYxLlNjYW5TdW1tYXJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIbChNwcmV2aW91c19wYWdlX3Rva2VuGAMgASgJIj4KEUNvdW50U2NhbnNSZXF1ZXN0EikKBXNpbmNlGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJ8ChJDb3VudFNjYW5zUmVzcG9uc2USKgoHc291cmNlcxgBIAMoCzIZLnBhZ2V3YXJkZW4udjEuU2NhbkNvdW50cxImCgNhbGwYAiABKAsyGS5wYWdld2FyZGVuLnYxLlNjYW5Db3VudHMSEgoKaW5jb21wbGV0ZRgDIAEoCCKDAQoKU2NhbkNvdW50cxIOCgZzb3VyY2UYASABKAkSDQoFdG90YWwYAiABKAUSDAoEb3BlbhgDIAEoBRISCgpleGhhdXN0aXZlGAQgASgFEhAKCHVucHJvdmVuGAUgASgFEg8KB3BhcnRpYWwYBiABKAUSEQoJdGhyb3R0bGVkGAcgASgFIvcBCgtTY2FuU3VtbWFyeRIPCgdzY2FuX2lkGAEgASgJEg4KBnNvdXJjZRgCIAEoCRIRCglwcmluY2lwYWwYAyABKAkSDwoHcHVycG9zZRgEIAEoCRISCgpiYWNrZ3JvdW5kGAUgASgIEi4KCnN0YXJ0X3RpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKBmJ1ZGdldBgHIAEoCzIVLnBhZ2V3YXJkZW4udjEuQnVkZ2V0EikKBnN0YXR1cxgIIAEoCzIZLnBhZ2V3YXJkZW4udjEuU2NhblN0YXR1cxINCgVsYWJlbBgJIAEoCSIjChBXYXRjaFNjYW5SZXF1ZXN0Eg8KB3NjYW5faWQYASABKAkiPgoRV2F0Y2hTY2FuUmVzcG9uc2USKQoGc3RhdHVzGAEgASgLMhkucGFnZXdhcmRlbi52MS5TY2FuU3RhdHVzIhIKEEdldENhbGxlclJlcXVlc3QiZgoRR2V0Q2FsbGVyUmVzcG9uc2USEQoJcHJpbmNpcGFsGAEgASgJEg4KBnRlbmFudBgCIAEoCRINCgVyb2xlcxgDIAMoCRINCgVsb2NhbBgEIAEoCBIQCghlbmRfdXNlchgFIAEoCSp3CgdWZXJkaWN0EhcKE1ZFUkRJQ1RfVU5TUEVDSUZJRUQQABIQCgxWRVJESUNUX09QRU4QARIWChJWRVJESUNUX0VYSEFVU1RJVkUQAhIUChBWRVJESUNUX1VOUFJPVkVOEAMSEwoPVkVSRElDVF9QQVJUSUFMEAQq0AQKC0Vycm9yUmVhc29uEhwKGEVSUk9SX1JFQVNPTl9VTlNQRUNJRklFRBAAEiEKHUVSUk9SX1JFQVNPTl9TT1VSQ0VfTk9UX0ZPVU5EEAESIAocRVJST1JfUkVBU09OX0lOVkFMSURfUkVRVUVTVBACEh8KG0VSUk9SX1JFQVNPTl9TQ0FOX05PVF9GT1VORBADEhwKGEVSUk9SX1JFQVNPTl9JTlZBTElEX1JFRhAEEiYKIkVSUk9SX1JFQVNPTl9DVVJTT1JfUVVFUllfTUlTTUFUQ0gQBRIeChpFUlJPUl9SRUFTT05fTk9UX1JFU1VNQUJMRRAGEiAKHEVSUk9SX1JFQVNPTl9VTkFVVEhFTlRJQ0FURUQQBxIeChpFUlJPUl9SRUFTT05fQUNDRVNTX0RFTklFRBAIEh8KG0VSUk9SX1JFQVNPTl9RVU9UQV9FWENFRURFRBAJEiIKHkVSUk9SX1JFQVNPTl9TVE9SRV9VTkFWQUlMQUJMRRAKEhsKF0VSUk9SX1JFQVNPTl9TVEFURV9MT1NUEAsSJQohRVJST1JfUkVBU09OX1NOQVBTSE9UX1VOQVZBSUxBQkxFEAwSJQohRVJST1JfUkVBU09OX0VWSURFTkNFX1VOQVZBSUxBQkxFEA0SIwofRVJST1JfUkVBU09OX1dPUktMSVNUX05PVF9GT1VORBAOEiIKHkVSUk9SX1JFQVNPTl9BUFBST1ZBTF9SRVFVSVJFRBAPEhwKGEVSUk9SX1JFQVNPTl9XUk9OR19TVEFURRAQMu4LCgtTY2FuU2VydmljZRJOCglTdGFydFNjYW4SHy5wYWdld2FyZGVuLnYxLlN0YXJ0U2NhblJlcXVlc3QaIC5wYWdld2FyZGVuLnYxLlN0YXJ0U2NhblJlc3BvbnNlElAKCE5leHRQYWdlEh4ucGFnZXdhcmRlbi52MS5OZXh0UGFnZVJlcXVlc3QaHy5wYWdld2FyZGVuLnYxLk5leHRQYWdlUmVzcG9uc2UiA5ACAhJKCgZSZXBvcnQSHC5wYWdld2FyZGVuLnYxLlJlcG9ydFJlcXVlc3QaHS5wYWdld2FyZGVuLnYxLlJlcG9ydFJlc3BvbnNlIgOQAgESUQoKUmVzdW1lU2NhbhIgLnBhZ2V3YXJkZW4udjEuUmVzdW1lU2NhblJlcXVlc3QaIS5wYWdld2FyZGVuLnYxLlJlc3VtZVNjYW5SZXNwb25zZRJWCgpDYW5jZWxTY2FuEiAucGFnZXdhcmRlbi52MS5DYW5jZWxTY2FuUmVxdWVzdBohLnBhZ2V3YXJkZW4udjEuQ2FuY2VsU2NhblJlc3BvbnNlIgOQAgISWQoLTGlzdFNvdXJjZXMSIS5wYWdld2FyZGVuLnYxLkxpc3RTb3VyY2VzUmVxdWVzdBoiLnBhZ2V3YXJkZW4udjEuTGlzdFNvdXJjZXNSZXNwb25zZSIDkAIBElYKCkdldFJlY29yZHMSIC5wYWdld2FyZGVuLnYxLkdldFJlY29yZHNSZXF1ZXN0GiEucGFnZXdhcmRlbi52MS5HZXRSZWNvcmRzUmVzcG9uc2UiA5ACARJZCgtSZWFkSm91cm5hbBIhLnBhZ2V3YXJkZW4udjEuUmVhZEpvdXJuYWxSZXF1ZXN0GiIucGFnZXdhcmRlbi52MS5SZWFkSm91cm5hbFJlc3BvbnNlIgOQAgESUAoITGlzdEdhcHMSHi5wYWdld2FyZGVuLnYxLkxpc3RHYXBzUmVxdWVzdBofLnBhZ2V3YXJkZW4udjEuTGlzdEdhcHNSZXNwb25zZSIDkAIBElMKCUxpc3RTY2FucxIfLnBhZ2V3YXJkZW4udjEuTGlzdFNjYW5zUmVxdWVzdBogLnBhZ2V3YXJkZW4udjEuTGlzdFNjYW5zUmVzcG9uc2UiA5ACARJWCgpDb3VudFNjYW5zEiAucGFnZXdhcmRlbi52MS5Db3VudFNjYW5zUmVxdWVzdBohLnBhZ2V3YXJkZW4udjEuQ291bnRTY2Fuc1Jlc3BvbnNlIgOQAgESVQoJV2F0Y2hTY2FuEh8ucGFnZXdhcmRlbi52MS5XYXRjaFNjYW5SZXF1ZXN0GiAucGFnZXdhcmRlbi52MS5XYXRjaFNjYW5SZXNwb25zZSIDkAIBMAESPAoDQXNrEhkucGFnZXdhcmRlbi52MS5Bc2tSZXF1ZXN0GhoucGFnZXdhcmRlbi52MS5Bc2tSZXNwb25zZRJOCglEaWZmU2NhbnMSHy5wYWdld2FyZGVuLnYxLkRpZmZTY2Fuc1JlcXVlc3QaIC5wYWdld2FyZGVuLnYxLkRpZmZTY2Fuc1Jlc3BvbnNlEl0KDkRlc2NyaWJlU291cmNlEiQucGFnZXdhcmRlbi52MS5EZXNjcmliZVNvdXJjZVJlcXVlc3QaJS5wYWdld2FyZGVuLnYxLkRlc2NyaWJlU291cmNlUmVzcG9uc2USUwoJTGlzdFRvb2xzEh8ucGFnZXdhcmRlbi52MS5MaXN0VG9vbHNSZXF1ZXN0GiAucGFnZXdhcmRlbi52MS5MaXN0VG9vbHNSZXNwb25zZSIDkAIBEksKCENhbGxUb29sEh4ucGFnZXdhcmRlbi52MS5DYWxsVG9vbFJlcXVlc3QaHy5wYWdld2FyZGVuLnYxLkNhbGxUb29sUmVzcG9uc2USUwoJR2V0Q2FsbGVyEh8ucGFnZXdhcmRlbi52MS5HZXRDYWxsZXJSZXF1ZXN0GiAucGFnZXdhcmRlbi52MS5HZXRDYWxsZXJSZXNwb25zZSIDkAIBQioKDXBhZ2V3YXJkZW4udjFQAVoXcGFnZXdhcmRlbi9wYWdld2FyZGVudjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_pagewarden_v1_answer, file_pagewarden_v1_journal, file_pagewarden_v1_query, file_pagewarden_v1_report]);
 
 /**
  * @generated from message pagewarden.v1.StartScanRequest
@@ -408,6 +408,13 @@ export type CancelScanResponse = Message<"pagewarden.v1.CancelScanResponse"> & {
    * @generated from field: pagewarden.v1.ScanStatus status = 1;
    */
   status?: ScanStatus;
+
+  /**
+   * It had stopped for good before this call, which changed nothing.
+   *
+   * @generated from field: bool already_stopped = 2;
+   */
+  alreadyStopped: boolean;
 };
 
 /**
@@ -946,6 +953,13 @@ export type SourceInfo = Message<"pagewarden.v1.SourceInfo"> & {
    * @generated from field: bool needs_caller_token = 16;
    */
   needsCallerToken: boolean;
+
+  /**
+   * It answers in one response, which is a snapshot unless something in it hints at more.
+   *
+   * @generated from field: bool unpaged = 17;
+   */
+  unpaged: boolean;
 };
 
 /**
@@ -1124,6 +1138,21 @@ export type ReadJournalRequest = Message<"pagewarden.v1.ReadJournalRequest"> & {
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
+
+  /**
+   * Leave out the entries before this JournalEntry.sequence.
+   *
+   * @generated from field: int32 from_sequence = 4;
+   */
+  fromSequence: number;
+
+  /**
+   * Only entries with JournalEntry.failed. A page may then be short, or empty,
+   * and still have a next_page_token.
+   *
+   * @generated from field: bool failed_only = 5;
+   */
+  failedOnly: boolean;
 };
 
 /**
@@ -1148,6 +1177,13 @@ export type ReadJournalResponse = Message<"pagewarden.v1.ReadJournalResponse"> &
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * In the whole journal, whatever the request left out.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
 };
 
 /**
@@ -1244,9 +1280,38 @@ export type ListScansRequest = Message<"pagewarden.v1.ListScansRequest"> & {
   pageSize: number;
 
   /**
+   * Either token of an earlier reply. A token is a place among the scans, and
+   * stays good while others start.
+   *
    * @generated from field: string page_token = 6;
    */
   pageToken: string;
+
+  /**
+   * @generated from field: pagewarden.v1.Verdict verdict = 7;
+   */
+  verdict: Verdict;
+
+  /**
+   * Upstream throttled it at least once.
+   *
+   * @generated from field: bool throttled = 8;
+   */
+  throttled: boolean;
+
+  /**
+   * A scan's whole id or its whole label, in any letter case.
+   *
+   * @generated from field: string search = 9;
+   */
+  search: string;
+
+  /**
+   * It started at this time or later.
+   *
+   * @generated from field: google.protobuf.Timestamp since = 10;
+   */
+  since?: Timestamp;
 };
 
 /**
@@ -1271,6 +1336,13 @@ export type ListScansResponse = Message<"pagewarden.v1.ListScansResponse"> & {
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * For the scans just newer than these; empty if there are none.
+   *
+   * @generated from field: string previous_page_token = 3;
+   */
+  previousPageToken: string;
 };
 
 /**
@@ -1279,6 +1351,111 @@ export type ListScansResponse = Message<"pagewarden.v1.ListScansResponse"> & {
  */
 export const ListScansResponseSchema: GenMessage<ListScansResponse> = /*@__PURE__*/
   messageDesc(file_pagewarden_v1_scan_service, 35);
+
+/**
+ * @generated from message pagewarden.v1.CountScansRequest
+ */
+export type CountScansRequest = Message<"pagewarden.v1.CountScansRequest"> & {
+  /**
+   * Only scans that started at this time or later.
+   *
+   * @generated from field: google.protobuf.Timestamp since = 1;
+   */
+  since?: Timestamp;
+};
+
+/**
+ * Describes the message pagewarden.v1.CountScansRequest.
+ * Use `create(CountScansRequestSchema)` to create a new message.
+ */
+export const CountScansRequestSchema: GenMessage<CountScansRequest> = /*@__PURE__*/
+  messageDesc(file_pagewarden_v1_scan_service, 36);
+
+/**
+ * @generated from message pagewarden.v1.CountScansResponse
+ */
+export type CountScansResponse = Message<"pagewarden.v1.CountScansResponse"> & {
+  /**
+   * The configured sources that have scans. Those with the most partial and
+   * unproven scans come first, and of equals the most throttled.
+   *
+   * @generated from field: repeated pagewarden.v1.ScanCounts sources = 1;
+   */
+  sources: ScanCounts[];
+
+  /**
+   * With the scans of sources that have left the configuration.
+   *
+   * @generated from field: pagewarden.v1.ScanCounts all = 2;
+   */
+  all?: ScanCounts;
+
+  /**
+   * Scans of an earlier release are still being entered, and may not be counted.
+   *
+   * @generated from field: bool incomplete = 3;
+   */
+  incomplete: boolean;
+};
+
+/**
+ * Describes the message pagewarden.v1.CountScansResponse.
+ * Use `create(CountScansResponseSchema)` to create a new message.
+ */
+export const CountScansResponseSchema: GenMessage<CountScansResponse> = /*@__PURE__*/
+  messageDesc(file_pagewarden_v1_scan_service, 37);
+
+/**
+ * Each figure is what ListScans gives for that filter. A scan that was left to
+ * run out of time can count as open for a few seconds more.
+ *
+ * @generated from message pagewarden.v1.ScanCounts
+ */
+export type ScanCounts = Message<"pagewarden.v1.ScanCounts"> & {
+  /**
+   * @generated from field: string source = 1;
+   */
+  source: string;
+
+  /**
+   * The sum of the next four.
+   *
+   * @generated from field: int32 total = 2;
+   */
+  total: number;
+
+  /**
+   * @generated from field: int32 open = 3;
+   */
+  open: number;
+
+  /**
+   * @generated from field: int32 exhaustive = 4;
+   */
+  exhaustive: number;
+
+  /**
+   * @generated from field: int32 unproven = 5;
+   */
+  unproven: number;
+
+  /**
+   * @generated from field: int32 partial = 6;
+   */
+  partial: number;
+
+  /**
+   * @generated from field: int32 throttled = 7;
+   */
+  throttled: number;
+};
+
+/**
+ * Describes the message pagewarden.v1.ScanCounts.
+ * Use `create(ScanCountsSchema)` to create a new message.
+ */
+export const ScanCountsSchema: GenMessage<ScanCounts> = /*@__PURE__*/
+  messageDesc(file_pagewarden_v1_scan_service, 38);
 
 /**
  * @generated from message pagewarden.v1.ScanSummary
@@ -1335,7 +1512,7 @@ export type ScanSummary = Message<"pagewarden.v1.ScanSummary"> & {
  * Use `create(ScanSummarySchema)` to create a new message.
  */
 export const ScanSummarySchema: GenMessage<ScanSummary> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_scan_service, 36);
+  messageDesc(file_pagewarden_v1_scan_service, 39);
 
 /**
  * @generated from message pagewarden.v1.WatchScanRequest
@@ -1352,7 +1529,7 @@ export type WatchScanRequest = Message<"pagewarden.v1.WatchScanRequest"> & {
  * Use `create(WatchScanRequestSchema)` to create a new message.
  */
 export const WatchScanRequestSchema: GenMessage<WatchScanRequest> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_scan_service, 37);
+  messageDesc(file_pagewarden_v1_scan_service, 40);
 
 /**
  * @generated from message pagewarden.v1.WatchScanResponse
@@ -1369,7 +1546,7 @@ export type WatchScanResponse = Message<"pagewarden.v1.WatchScanResponse"> & {
  * Use `create(WatchScanResponseSchema)` to create a new message.
  */
 export const WatchScanResponseSchema: GenMessage<WatchScanResponse> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_scan_service, 38);
+  messageDesc(file_pagewarden_v1_scan_service, 41);
 
 /**
  * @generated from message pagewarden.v1.GetCallerRequest
@@ -1382,7 +1559,7 @@ export type GetCallerRequest = Message<"pagewarden.v1.GetCallerRequest"> & {
  * Use `create(GetCallerRequestSchema)` to create a new message.
  */
 export const GetCallerRequestSchema: GenMessage<GetCallerRequest> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_scan_service, 39);
+  messageDesc(file_pagewarden_v1_scan_service, 42);
 
 /**
  * @generated from message pagewarden.v1.GetCallerResponse
@@ -1424,7 +1601,47 @@ export type GetCallerResponse = Message<"pagewarden.v1.GetCallerResponse"> & {
  * Use `create(GetCallerResponseSchema)` to create a new message.
  */
 export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_scan_service, 40);
+  messageDesc(file_pagewarden_v1_scan_service, 43);
+
+/**
+ * What a ScanStatus comes to.
+ *
+ * @generated from enum pagewarden.v1.Verdict
+ */
+export enum Verdict {
+  /**
+   * @generated from enum value: VERDICT_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: VERDICT_OPEN = 1;
+   */
+  OPEN = 1,
+
+  /**
+   * @generated from enum value: VERDICT_EXHAUSTIVE = 2;
+   */
+  EXHAUSTIVE = 2,
+
+  /**
+   * Complete, and not exhaustive.
+   *
+   * @generated from enum value: VERDICT_UNPROVEN = 3;
+   */
+  UNPROVEN = 3,
+
+  /**
+   * @generated from enum value: VERDICT_PARTIAL = 4;
+   */
+  PARTIAL = 4,
+}
+
+/**
+ * Describes the enum pagewarden.v1.Verdict.
+ */
+export const VerdictSchema: GenEnum<Verdict> = /*@__PURE__*/
+  enumDesc(file_pagewarden_v1_scan_service, 0);
 
 /**
  * Why a call failed. ErrorInfo.reason is the name without its prefix, its
@@ -1498,7 +1715,7 @@ export enum ErrorReason {
 
   /**
    * RESOURCE_EXHAUSTED, with google.rpc.RetryInfo: a scan was started or
-   * resumed with no quota left.
+   * resumed with no quota left, or there are too many watchers.
    *
    * @generated from enum value: ERROR_REASON_QUOTA_EXCEEDED = 9;
    */
@@ -1560,7 +1777,7 @@ export enum ErrorReason {
  * Describes the enum pagewarden.v1.ErrorReason.
  */
 export const ErrorReasonSchema: GenEnum<ErrorReason> = /*@__PURE__*/
-  enumDesc(file_pagewarden_v1_scan_service, 0);
+  enumDesc(file_pagewarden_v1_scan_service, 1);
 
 /**
  * Walks paginated upstream APIs for callers that must not own the loop.
@@ -1688,6 +1905,16 @@ export const ScanService: GenService<{
     methodKind: "unary";
     input: typeof ListScansRequestSchema;
     output: typeof ListScansResponseSchema;
+  },
+  /**
+   * How many of those scans each source has, the worst source first.
+   *
+   * @generated from rpc pagewarden.v1.ScanService.CountScans
+   */
+  countScans: {
+    methodKind: "unary";
+    input: typeof CountScansRequestSchema;
+    output: typeof CountScansResponseSchema;
   },
   /**
    * A scan's status now and after each change, ending with its stop. Watching

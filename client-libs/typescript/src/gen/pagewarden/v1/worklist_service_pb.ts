@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file pagewarden/v1/worklist_service.proto.
  */
 export const file_pagewarden_v1_worklist_service: GenFile = /*@__PURE__*/
-  fileDesc("CiRwYWdld2FyZGVuL3YxL3dvcmtsaXN0X3NlcnZpY2UucHJvdG8SDXBhZ2V3YXJkZW4udjEikQMKCFdvcmtsaXN0EhMKC3dvcmtsaXN0X2lkGAEgASgJEg8KB3NjYW5faWQYAiABKAkSCwoDam9iGAMgASgJEg4KBnNvdXJjZRgEIAEoCRISCgppZGVtcG90ZW50GAUgASgIEhIKCmV4aGF1c3RpdmUYBiABKAgSDQoFY2xhaW0YByABKAkSFwoPYXdhaXRzX2FwcHJvdmFsGAggASgIEhMKC2FwcHJvdmVkX2J5GAkgASgJEhUKDWFwcHJvdmFsX25vdGUYCiABKAkSKQoGY291bnRzGAsgASgLMhkucGFnZXdhcmRlbi52MS5JdGVtQ291bnRzEi0KCmRpZmZlcmVuY2UYDCABKAsyGS5wYWdld2FyZGVuLnYxLkRpZmZlcmVuY2USLQoJc2VhbF90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDAoEdGV4dBgPIAEoCSKuAQoKSXRlbUNvdW50cxINCgV0b3RhbBgBIAEoBRIPCgd3YWl0aW5nGAIgASgFEg8KB2NsYWltZWQYAyABKAUSEAoIaW5fZG91YnQYBCABKAUSEQoJc2V0X2FzaWRlGAUgASgFEgwKBGRvbmUYBiABKAUSDgoGZmFpbGVkGAcgASgFEg8KB3NraXBwZWQYCCABKAUSGwoTcmVjZWlwdGVkX2Vsc2V3aGVyZRgJIAEoBSKBAwoKRGlmZmVyZW5jZRIyChFhbHJlYWR5X3JlY2VpcHRlZBgBIAEoCzIXLnBhZ2V3YXJkZW4udjEuSWRTYW1wbGUSGwoTZWFybGllcl93b3JrbGlzdF9pZBgCIAEoCRImCgVhZGRlZBgDIAEoCzIXLnBhZ2V3YXJkZW4udjEuSWRTYW1wbGUSKAoHY2hhbmdlZBgEIAEoCzIXLnBhZ2V3YXJkZW4udjEuSWRTYW1wbGUSKAoHZHJvcHBlZBgFIAEoCzIXLnBhZ2V3YXJkZW4udjEuSWRTYW1wbGUSJgoecmVjZWlwdHNfb2ZfdW5rbm93bl9jb2xsZWN0aW9uGAYgASgFEiwKC21heWJlX2FkZGVkGAcgASgLMhcucGFnZXdhcmRlbi52MS5JZFNhbXBsZRIuCg1tYXliZV9kcm9wcGVkGAggASgLMhcucGFnZXdhcmRlbi52MS5JZFNhbXBsZRIgChhlYXJsaWVyX3dvcmtsaXN0X2V4cGlyZWQYCSABKAgiJgoISWRTYW1wbGUSDQoFY291bnQYASABKAUSCwoDaWRzGAIgAygJIokDCgRJdGVtEgoKAmlkGAEgASgJEg8KB3ZlcnNpb24YAiABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAMgASgJEicKBXN0YXRlGAQgASgOMhgucGFnZXdhcmRlbi52MS5JdGVtU3RhdGUSEwoLY2xhaW1fdG9rZW4YBSABKAkSNQoRY2xhaW1fZXhwaXJlX3RpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEicKB291dGNvbWUYByABKA4yFi5wYWdld2FyZGVuLnYxLk91dGNvbWUSDAoEbm90ZRgIIAEoCRIQCghmaWxlZF9ieRgJIAEoCRItCglmaWxlX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KBnBhcmFtcxgLIAMoCzIfLnBhZ2V3YXJkZW4udjEuSXRlbS5QYXJhbXNFbnRyeRotCgtQYXJhbXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIkcKE1NlYWxXb3JrbGlzdFJlcXVlc3QSDwoHc2Nhbl9pZBgBIAEoCRILCgNqb2IYAiABKAkSEgoKaWRlbXBvdGVudBgDIAEoCCJBChRTZWFsV29ya2xpc3RSZXNwb25zZRIpCgh3b3JrbGlzdBgBIAEoCzIXLnBhZ2V3YXJkZW4udjEuV29ya2xpc3QiKQoSR2V0V29ya2xpc3RSZXF1ZXN0EhMKC3dvcmtsaXN0X2lkGAEgASgJIkAKE0dldFdvcmtsaXN0UmVzcG9uc2USKQoId29ya2xpc3QYASABKAsyFy5wYWdld2FyZGVuLnYxLldvcmtsaXN0IncKEExpc3RJdGVtc1JlcXVlc3QSEwoLd29ya2xpc3RfaWQYASABKAkSJwoFc3RhdGUYAiABKA4yGC5wYWdld2FyZGVuLnYxLkl0ZW1TdGF0ZRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJQChFMaXN0SXRlbXNSZXNwb25zZRIiCgVpdGVtcxgBIAMoCzITLnBhZ2V3YXJkZW4udjEuSXRlbRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiOwoWQXBwcm92ZVdvcmtsaXN0UmVxdWVzdBITCgt3b3JrbGlzdF9pZBgBIAEoCRIMCgRub3RlGAIgASgJIkQKF0FwcHJvdmVXb3JrbGlzdFJlc3BvbnNlEikKCHdvcmtsaXN0GAEgASgLMhcucGFnZXdhcmRlbi52MS5Xb3JrbGlzdCJkChFDbGFpbUl0ZW1zUmVxdWVzdBITCgt3b3JrbGlzdF9pZBgBIAEoCRIRCgltYXhfaXRlbXMYAiABKAUSJwoEaG9sZBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiKlAQoSQ2xhaW1JdGVtc1Jlc3BvbnNlEiIKBWl0ZW1zGAEgAygLMhMucGFnZXdhcmRlbi52MS5JdGVtEikKBmNvdW50cxgCIAEoCzIZLnBhZ2V3YXJkZW4udjEuSXRlbUNvdW50cxIQCghvYnN0YWNsZRgDIAEoCRIuCgtyZXRyeV9hZnRlchgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiKBAQoSRmlsZVJlY2VpcHRSZXF1ZXN0EhMKC3dvcmtsaXN0X2lkGAEgASgJEgoKAmlkGAIgASgJEhMKC2NsYWltX3Rva2VuGAMgASgJEicKB291dGNvbWUYBCABKA4yFi5wYWdld2FyZGVuLnYxLk91dGNvbWUSDAoEbm90ZRgFIAEoCSI4ChNGaWxlUmVjZWlwdFJlc3BvbnNlEiEKBGl0ZW0YASABKAsyEy5wYWdld2FyZGVuLnYxLkl0ZW0i7QEKEVNldHRsZUl0ZW1SZXF1ZXN0EhMKC3dvcmtsaXN0X2lkGAEgASgJEgoKAmlkGAIgASgJEicKB291dGNvbWUYAyABKA4yFi5wYWdld2FyZGVuLnYxLk91dGNvbWUSEwoLb2ZmZXJfYWdhaW4YBCABKAgSDAoEbm90ZRgFIAEoCRI8CgZwYXJhbXMYBiADKAsyLC5wYWdld2FyZGVuLnYxLlNldHRsZUl0ZW1SZXF1ZXN0LlBhcmFtc0VudHJ5Gi0KC1BhcmFtc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiNwoSU2V0dGxlSXRlbVJlc3BvbnNlEiEKBGl0ZW0YASABKAsyEy5wYWdld2FyZGVuLnYxLkl0ZW0qpAEKCUl0ZW1TdGF0ZRIaChZJVEVNX1NUQVRFX1VOU1BFQ0lGSUVEEAASFgoSSVRFTV9TVEFURV9XQUlUSU5HEAESFgoSSVRFTV9TVEFURV9DTEFJTUVEEAISFwoTSVRFTV9TVEFURV9JTl9ET1VCVBADEhgKFElURU1fU1RBVEVfU0VUX0FTSURFEAQSGAoUSVRFTV9TVEFURV9SRUNFSVBURUQQBSpdCgdPdXRjb21lEhcKE09VVENPTUVfVU5TUEVDSUZJRUQQABIQCgxPVVRDT01FX0RPTkUQARISCg5PVVRDT01FX0ZBSUxFRBACEhMKD09VVENPTUVfU0tJUFBFRBADMocFCg9Xb3JrbGlzdFNlcnZpY2USXAoMU2VhbFdvcmtsaXN0EiIucGFnZXdhcmRlbi52MS5TZWFsV29ya2xpc3RSZXF1ZXN0GiMucGFnZXdhcmRlbi52MS5TZWFsV29ya2xpc3RSZXNwb25zZSIDkAICElkKC0dldFdvcmtsaXN0EiEucGFnZXdhcmRlbi52MS5HZXRXb3JrbGlzdFJlcXVlc3QaIi5wYWdld2FyZGVuLnYxLkdldFdvcmtsaXN0UmVzcG9uc2UiA5ACARJTCglMaXN0SXRlbXMSHy5wYWdld2FyZGVuLnYxLkxpc3RJdGVtc1JlcXVlc3QaIC5wYWdld2FyZGVuLnYxLkxpc3RJdGVtc1Jlc3BvbnNlIgOQAgESZQoPQXBwcm92ZVdvcmtsaXN0EiUucGFnZXdhcmRlbi52MS5BcHByb3ZlV29ya2xpc3RSZXF1ZXN0GiYucGFnZXdhcmRlbi52MS5BcHByb3ZlV29ya2xpc3RSZXNwb25zZSIDkAICElEKCkNsYWltSXRlbXMSIC5wYWdld2FyZGVuLnYxLkNsYWltSXRlbXNSZXF1ZXN0GiEucGFnZXdhcmRlbi52MS5DbGFpbUl0ZW1zUmVzcG9uc2USWQoLRmlsZVJlY2VpcHQSIS5wYWdld2FyZGVuLnYxLkZpbGVSZWNlaXB0UmVxdWVzdBoiLnBhZ2V3YXJkZW4udjEuRmlsZVJlY2VpcHRSZXNwb25zZSIDkAICElEKClNldHRsZUl0ZW0SIC5wYWdld2FyZGVuLnYxLlNldHRsZUl0ZW1SZXF1ZXN0GiEucGFnZXdhcmRlbi52MS5TZXR0bGVJdGVtUmVzcG9uc2VCKgoNcGFnZXdhcmRlbi52MVABWhdwYWdld2FyZGVuL3BhZ2V3YXJkZW52MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("CiRwYWdld2FyZGVuL3YxL3dvcmtsaXN0X3NlcnZpY2UucHJvdG8SDXBhZ2V3YXJkZW4udjEivQMKCFdvcmtsaXN0EhMKC3dvcmtsaXN0X2lkGAEgASgJEg8KB3NjYW5faWQYAiABKAkSCwoDam9iGAMgASgJEg4KBnNvdXJjZRgEIAEoCRISCgppZGVtcG90ZW50GAUgASgIEhIKCmV4aGF1c3RpdmUYBiABKAgSDQoFY2xhaW0YByABKAkSFwoPYXdhaXRzX2FwcHJvdmFsGAggASgIEhMKC2FwcHJvdmVkX2J5GAkgASgJEhUKDWFwcHJvdmFsX25vdGUYCiABKAkSKQoGY291bnRzGAsgASgLMhkucGFnZXdhcmRlbi52MS5JdGVtQ291bnRzEi0KCmRpZmZlcmVuY2UYDCABKAsyGS5wYWdld2FyZGVuLnYxLkRpZmZlcmVuY2USLQoJc2VhbF90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDAoEdGV4dBgPIAEoCRIXCg9hcHByb3ZhbF9yZWFzb24YECABKAkSEQoJcHJpbmNpcGFsGBEgASgJIq4BCgpJdGVtQ291bnRzEg0KBXRvdGFsGAEgASgFEg8KB3dhaXRpbmcYAiABKAUSDwoHY2xhaW1lZBgDIAEoBRIQCghpbl9kb3VidBgEIAEoBRIRCglzZXRfYXNpZGUYBSABKAUSDAoEZG9uZRgGIAEoBRIOCgZmYWlsZWQYByABKAUSDwoHc2tpcHBlZBgIIAEoBRIbChNyZWNlaXB0ZWRfZWxzZXdoZXJlGAkgASgFIoEDCgpEaWZmZXJlbmNlEjIKEWFscmVhZHlfcmVjZWlwdGVkGAEgASgLMhcucGFnZXdhcmRlbi52MS5JZFNhbXBsZRIbChNlYXJsaWVyX3dvcmtsaXN0X2lkGAIgASgJEiYKBWFkZGVkGAMgASgLMhcucGFnZXdhcmRlbi52MS5JZFNhbXBsZRIoCgdjaGFuZ2VkGAQgASgLMhcucGFnZXdhcmRlbi52MS5JZFNhbXBsZRIoCgdkcm9wcGVkGAUgASgLMhcucGFnZXdhcmRlbi52MS5JZFNhbXBsZRImCh5yZWNlaXB0c19vZl91bmtub3duX2NvbGxlY3Rpb24YBiABKAUSLAoLbWF5YmVfYWRkZWQYByABKAsyFy5wYWdld2FyZGVuLnYxLklkU2FtcGxlEi4KDW1heWJlX2Ryb3BwZWQYCCABKAsyFy5wYWdld2FyZGVuLnYxLklkU2FtcGxlEiAKGGVhcmxpZXJfd29ya2xpc3RfZXhwaXJlZBgJIAEoCCImCghJZFNhbXBsZRINCgVjb3VudBgBIAEoBRILCgNpZHMYAiADKAkiiQMKBEl0ZW0SCgoCaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYAyABKAkSJwoFc3RhdGUYBCABKA4yGC5wYWdld2FyZGVuLnYxLkl0ZW1TdGF0ZRITCgtjbGFpbV90b2tlbhgFIAEoCRI1ChFjbGFpbV9leHBpcmVfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoHb3V0Y29tZRgHIAEoDjIWLnBhZ2V3YXJkZW4udjEuT3V0Y29tZRIMCgRub3RlGAggASgJEhAKCGZpbGVkX2J5GAkgASgJEi0KCWZpbGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoGcGFyYW1zGAsgAygLMh8ucGFnZXdhcmRlbi52MS5JdGVtLlBhcmFtc0VudHJ5Gi0KC1BhcmFtc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRwoTU2VhbFdvcmtsaXN0UmVxdWVzdBIPCgdzY2FuX2lkGAEgASgJEgsKA2pvYhgCIAEoCRISCgppZGVtcG90ZW50GAMgASgIIkEKFFNlYWxXb3JrbGlzdFJlc3BvbnNlEikKCHdvcmtsaXN0GAEgASgLMhcucGFnZXdhcmRlbi52MS5Xb3JrbGlzdCIpChJHZXRXb3JrbGlzdFJlcXVlc3QSEwoLd29ya2xpc3RfaWQYASABKAkiQAoTR2V0V29ya2xpc3RSZXNwb25zZRIpCgh3b3JrbGlzdBgBIAEoCzIXLnBhZ2V3YXJkZW4udjEuV29ya2xpc3QiVgoUTGlzdFdvcmtsaXN0c1JlcXVlc3QSFwoPYXdhaXRzX2FwcHJvdmFsGAEgASgIEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJInAKFUxpc3RXb3JrbGlzdHNSZXNwb25zZRIqCgl3b3JrbGlzdHMYASADKAsyFy5wYWdld2FyZGVuLnYxLldvcmtsaXN0EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIncKEExpc3RJdGVtc1JlcXVlc3QSEwoLd29ya2xpc3RfaWQYASABKAkSJwoFc3RhdGUYAiABKA4yGC5wYWdld2FyZGVuLnYxLkl0ZW1TdGF0ZRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJQChFMaXN0SXRlbXNSZXNwb25zZRIiCgVpdGVtcxgBIAMoCzITLnBhZ2V3YXJkZW4udjEuSXRlbRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiOwoWQXBwcm92ZVdvcmtsaXN0UmVxdWVzdBITCgt3b3JrbGlzdF9pZBgBIAEoCRIMCgRub3RlGAIgASgJIl4KF0FwcHJvdmVXb3JrbGlzdFJlc3BvbnNlEikKCHdvcmtsaXN0GAEgASgLMhcucGFnZXdhcmRlbi52MS5Xb3JrbGlzdBIYChBhbHJlYWR5X2FwcHJvdmVkGAIgASgIImQKEUNsYWltSXRlbXNSZXF1ZXN0EhMKC3dvcmtsaXN0X2lkGAEgASgJEhEKCW1heF9pdGVtcxgCIAEoBRInCgRob2xkGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIqUBChJDbGFpbUl0ZW1zUmVzcG9uc2USIgoFaXRlbXMYASADKAsyEy5wYWdld2FyZGVuLnYxLkl0ZW0SKQoGY291bnRzGAIgASgLMhkucGFnZXdhcmRlbi52MS5JdGVtQ291bnRzEhAKCG9ic3RhY2xlGAMgASgJEi4KC3JldHJ5X2FmdGVyGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIoEBChJGaWxlUmVjZWlwdFJlcXVlc3QSEwoLd29ya2xpc3RfaWQYASABKAkSCgoCaWQYAiABKAkSEwoLY2xhaW1fdG9rZW4YAyABKAkSJwoHb3V0Y29tZRgEIAEoDjIWLnBhZ2V3YXJkZW4udjEuT3V0Y29tZRIMCgRub3RlGAUgASgJIjgKE0ZpbGVSZWNlaXB0UmVzcG9uc2USIQoEaXRlbRgBIAEoCzITLnBhZ2V3YXJkZW4udjEuSXRlbSLtAQoRU2V0dGxlSXRlbVJlcXVlc3QSEwoLd29ya2xpc3RfaWQYASABKAkSCgoCaWQYAiABKAkSJwoHb3V0Y29tZRgDIAEoDjIWLnBhZ2V3YXJkZW4udjEuT3V0Y29tZRITCgtvZmZlcl9hZ2FpbhgEIAEoCBIMCgRub3RlGAUgASgJEjwKBnBhcmFtcxgGIAMoCzIsLnBhZ2V3YXJkZW4udjEuU2V0dGxlSXRlbVJlcXVlc3QuUGFyYW1zRW50cnkaLQoLUGFyYW1zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI3ChJTZXR0bGVJdGVtUmVzcG9uc2USIQoEaXRlbRgBIAEoCzITLnBhZ2V3YXJkZW4udjEuSXRlbSqkAQoJSXRlbVN0YXRlEhoKFklURU1fU1RBVEVfVU5TUEVDSUZJRUQQABIWChJJVEVNX1NUQVRFX1dBSVRJTkcQARIWChJJVEVNX1NUQVRFX0NMQUlNRUQQAhIXChNJVEVNX1NUQVRFX0lOX0RPVUJUEAMSGAoUSVRFTV9TVEFURV9TRVRfQVNJREUQBBIYChRJVEVNX1NUQVRFX1JFQ0VJUFRFRBAFKl0KB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhAKDE9VVENPTUVfRE9ORRABEhIKDk9VVENPTUVfRkFJTEVEEAISEwoPT1VUQ09NRV9TS0lQUEVEEAMy6AUKD1dvcmtsaXN0U2VydmljZRJcCgxTZWFsV29ya2xpc3QSIi5wYWdld2FyZGVuLnYxLlNlYWxXb3JrbGlzdFJlcXVlc3QaIy5wYWdld2FyZGVuLnYxLlNlYWxXb3JrbGlzdFJlc3BvbnNlIgOQAgISWQoLR2V0V29ya2xpc3QSIS5wYWdld2FyZGVuLnYxLkdldFdvcmtsaXN0UmVxdWVzdBoiLnBhZ2V3YXJkZW4udjEuR2V0V29ya2xpc3RSZXNwb25zZSIDkAIBEl8KDUxpc3RXb3JrbGlzdHMSIy5wYWdld2FyZGVuLnYxLkxpc3RXb3JrbGlzdHNSZXF1ZXN0GiQucGFnZXdhcmRlbi52MS5MaXN0V29ya2xpc3RzUmVzcG9uc2UiA5ACARJTCglMaXN0SXRlbXMSHy5wYWdld2FyZGVuLnYxLkxpc3RJdGVtc1JlcXVlc3QaIC5wYWdld2FyZGVuLnYxLkxpc3RJdGVtc1Jlc3BvbnNlIgOQAgESZQoPQXBwcm92ZVdvcmtsaXN0EiUucGFnZXdhcmRlbi52MS5BcHByb3ZlV29ya2xpc3RSZXF1ZXN0GiYucGFnZXdhcmRlbi52MS5BcHByb3ZlV29ya2xpc3RSZXNwb25zZSIDkAICElEKCkNsYWltSXRlbXMSIC5wYWdld2FyZGVuLnYxLkNsYWltSXRlbXNSZXF1ZXN0GiEucGFnZXdhcmRlbi52MS5DbGFpbUl0ZW1zUmVzcG9uc2USWQoLRmlsZVJlY2VpcHQSIS5wYWdld2FyZGVuLnYxLkZpbGVSZWNlaXB0UmVxdWVzdBoiLnBhZ2V3YXJkZW4udjEuRmlsZVJlY2VpcHRSZXNwb25zZSIDkAICElEKClNldHRsZUl0ZW0SIC5wYWdld2FyZGVuLnYxLlNldHRsZUl0ZW1SZXF1ZXN0GiEucGFnZXdhcmRlbi52MS5TZXR0bGVJdGVtUmVzcG9uc2VCKgoNcGFnZXdhcmRlbi52MVABWhdwYWdld2FyZGVuL3BhZ2V3YXJkZW52MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message pagewarden.v1.Worklist
@@ -100,6 +100,20 @@ export type Worklist = Message<"pagewarden.v1.Worklist"> & {
    * @generated from field: string text = 15;
    */
   text: string;
+
+  /**
+   * Why it needs or needed approval, as a clause. Empty if it never did.
+   *
+   * @generated from field: string approval_reason = 16;
+   */
+  approvalReason: string;
+
+  /**
+   * Who sealed it.
+   *
+   * @generated from field: string principal = 17;
+   */
+  principal: string;
 };
 
 /**
@@ -433,6 +447,70 @@ export const GetWorklistResponseSchema: GenMessage<GetWorklistResponse> = /*@__P
   messageDesc(file_pagewarden_v1_worklist_service, 8);
 
 /**
+ * @generated from message pagewarden.v1.ListWorklistsRequest
+ */
+export type ListWorklistsRequest = Message<"pagewarden.v1.ListWorklistsRequest"> & {
+  /**
+   * Only those that wait for an approver.
+   *
+   * @generated from field: bool awaits_approval = 1;
+   */
+  awaitsApproval: boolean;
+
+  /**
+   * 100 if unset; lowered to 1,000.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message pagewarden.v1.ListWorklistsRequest.
+ * Use `create(ListWorklistsRequestSchema)` to create a new message.
+ */
+export const ListWorklistsRequestSchema: GenMessage<ListWorklistsRequest> = /*@__PURE__*/
+  messageDesc(file_pagewarden_v1_worklist_service, 9);
+
+/**
+ * @generated from message pagewarden.v1.ListWorklistsResponse
+ */
+export type ListWorklistsResponse = Message<"pagewarden.v1.ListWorklistsResponse"> & {
+  /**
+   * Without the ids of Worklist.difference; GetWorklist has those.
+   *
+   * @generated from field: repeated pagewarden.v1.Worklist worklists = 1;
+   */
+  worklists: Worklist[];
+
+  /**
+   * Empty on the last page. A page may be short and still have one.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * On all pages together.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
+};
+
+/**
+ * Describes the message pagewarden.v1.ListWorklistsResponse.
+ * Use `create(ListWorklistsResponseSchema)` to create a new message.
+ */
+export const ListWorklistsResponseSchema: GenMessage<ListWorklistsResponse> = /*@__PURE__*/
+  messageDesc(file_pagewarden_v1_worklist_service, 10);
+
+/**
  * @generated from message pagewarden.v1.ListItemsRequest
  */
 export type ListItemsRequest = Message<"pagewarden.v1.ListItemsRequest"> & {
@@ -467,7 +545,7 @@ export type ListItemsRequest = Message<"pagewarden.v1.ListItemsRequest"> & {
  * Use `create(ListItemsRequestSchema)` to create a new message.
  */
 export const ListItemsRequestSchema: GenMessage<ListItemsRequest> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 9);
+  messageDesc(file_pagewarden_v1_worklist_service, 11);
 
 /**
  * @generated from message pagewarden.v1.ListItemsResponse
@@ -491,7 +569,7 @@ export type ListItemsResponse = Message<"pagewarden.v1.ListItemsResponse"> & {
  * Use `create(ListItemsResponseSchema)` to create a new message.
  */
 export const ListItemsResponseSchema: GenMessage<ListItemsResponse> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 10);
+  messageDesc(file_pagewarden_v1_worklist_service, 12);
 
 /**
  * @generated from message pagewarden.v1.ApproveWorklistRequest
@@ -503,6 +581,8 @@ export type ApproveWorklistRequest = Message<"pagewarden.v1.ApproveWorklistReque
   worklistId: string;
 
   /**
+   * Optional, but white space alone is refused.
+   *
    * @generated from field: string note = 2;
    */
   note: string;
@@ -513,7 +593,7 @@ export type ApproveWorklistRequest = Message<"pagewarden.v1.ApproveWorklistReque
  * Use `create(ApproveWorklistRequestSchema)` to create a new message.
  */
 export const ApproveWorklistRequestSchema: GenMessage<ApproveWorklistRequest> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 11);
+  messageDesc(file_pagewarden_v1_worklist_service, 13);
 
 /**
  * @generated from message pagewarden.v1.ApproveWorklistResponse
@@ -523,6 +603,13 @@ export type ApproveWorklistResponse = Message<"pagewarden.v1.ApproveWorklistResp
    * @generated from field: pagewarden.v1.Worklist worklist = 1;
    */
   worklist?: Worklist;
+
+  /**
+   * It did not await approval, so this call and its note changed nothing.
+   *
+   * @generated from field: bool already_approved = 2;
+   */
+  alreadyApproved: boolean;
 };
 
 /**
@@ -530,7 +617,7 @@ export type ApproveWorklistResponse = Message<"pagewarden.v1.ApproveWorklistResp
  * Use `create(ApproveWorklistResponseSchema)` to create a new message.
  */
 export const ApproveWorklistResponseSchema: GenMessage<ApproveWorklistResponse> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 12);
+  messageDesc(file_pagewarden_v1_worklist_service, 14);
 
 /**
  * @generated from message pagewarden.v1.ClaimItemsRequest
@@ -561,7 +648,7 @@ export type ClaimItemsRequest = Message<"pagewarden.v1.ClaimItemsRequest"> & {
  * Use `create(ClaimItemsRequestSchema)` to create a new message.
  */
 export const ClaimItemsRequestSchema: GenMessage<ClaimItemsRequest> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 13);
+  messageDesc(file_pagewarden_v1_worklist_service, 15);
 
 /**
  * @generated from message pagewarden.v1.ClaimItemsResponse
@@ -597,7 +684,7 @@ export type ClaimItemsResponse = Message<"pagewarden.v1.ClaimItemsResponse"> & {
  * Use `create(ClaimItemsResponseSchema)` to create a new message.
  */
 export const ClaimItemsResponseSchema: GenMessage<ClaimItemsResponse> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 14);
+  messageDesc(file_pagewarden_v1_worklist_service, 16);
 
 /**
  * @generated from message pagewarden.v1.FileReceiptRequest
@@ -634,7 +721,7 @@ export type FileReceiptRequest = Message<"pagewarden.v1.FileReceiptRequest"> & {
  * Use `create(FileReceiptRequestSchema)` to create a new message.
  */
 export const FileReceiptRequestSchema: GenMessage<FileReceiptRequest> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 15);
+  messageDesc(file_pagewarden_v1_worklist_service, 17);
 
 /**
  * @generated from message pagewarden.v1.FileReceiptResponse
@@ -651,7 +738,7 @@ export type FileReceiptResponse = Message<"pagewarden.v1.FileReceiptResponse"> &
  * Use `create(FileReceiptResponseSchema)` to create a new message.
  */
 export const FileReceiptResponseSchema: GenMessage<FileReceiptResponse> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 16);
+  messageDesc(file_pagewarden_v1_worklist_service, 18);
 
 /**
  * @generated from message pagewarden.v1.SettleItemRequest
@@ -700,7 +787,7 @@ export type SettleItemRequest = Message<"pagewarden.v1.SettleItemRequest"> & {
  * Use `create(SettleItemRequestSchema)` to create a new message.
  */
 export const SettleItemRequestSchema: GenMessage<SettleItemRequest> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 17);
+  messageDesc(file_pagewarden_v1_worklist_service, 19);
 
 /**
  * @generated from message pagewarden.v1.SettleItemResponse
@@ -717,7 +804,7 @@ export type SettleItemResponse = Message<"pagewarden.v1.SettleItemResponse"> & {
  * Use `create(SettleItemResponseSchema)` to create a new message.
  */
 export const SettleItemResponseSchema: GenMessage<SettleItemResponse> = /*@__PURE__*/
-  messageDesc(file_pagewarden_v1_worklist_service, 18);
+  messageDesc(file_pagewarden_v1_worklist_service, 20);
 
 /**
  * @generated from enum pagewarden.v1.ItemState
@@ -825,6 +912,16 @@ export const WorklistService: GenService<{
     methodKind: "unary";
     input: typeof GetWorklistRequestSchema;
     output: typeof GetWorklistResponseSchema;
+  },
+  /**
+   * The worklists that the caller may see, newest first.
+   *
+   * @generated from rpc pagewarden.v1.WorklistService.ListWorklists
+   */
+  listWorklists: {
+    methodKind: "unary";
+    input: typeof ListWorklistsRequestSchema;
+    output: typeof ListWorklistsResponseSchema;
   },
   /**
    * The items in the scan's order, each as it stands now.
