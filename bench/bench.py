@@ -9,8 +9,9 @@ from pathlib import Path
 
 import psutil
 from harness.redis_server import RedisServer
-from harness.service import Service
+from harness.service import Service, principal
 from nginx import Upstream
+from redis_proxy import RedisProxy
 
 BINARY = os.path.abspath(os.environ.get("PAGEWARDEN", ""))
 
@@ -25,12 +26,25 @@ def peak_memory(pid: int) -> int:
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0])
 
 
+def cpu_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system
+
+
+def tenants(*names: str, **rights: object) -> dict[str, object]:
+    """The `principals` setting for one caller of each name, in a tenant of its own."""
+    return {name: principal(name, tenant=name, **rights) for name in names}
+
+
 @dataclasses.dataclass
 class Server:
-    address: str
-    service: psutil.Process
-    redis: psutil.Process
+    replica: Service
     store: RedisServer
+
+    def __post_init__(self) -> None:
+        self.address: str = self.replica.address
+        self.service = psutil.Process(self.replica.child.pid)
+        self.redis = psutil.Process(self.store.child.pid)
 
     def peak_memory(self) -> int:
         return peak_memory(self.service.pid)
@@ -51,9 +65,19 @@ class Bench:
     @contextlib.contextmanager
     def serve(self, **config: object) -> Iterator[Server]:
         """A new replica on a new Redis, which like the private one writes nothing to disk."""
+        config.setdefault("sources", self.upstream.sources())
         with (
             RedisServer(appendonly="no") as store,
-            Service(redis=store.config(), sources=self.upstream.sources(), **config) as service,
+            Service(redis=store.config(), **config) as service,
         ):
-            processes = psutil.Process(service.child.pid), psutil.Process(store.child.pid)
-            yield Server(service.address, *processes, store)
+            yield Server(service, store)
+
+    @contextlib.contextmanager
+    def serve_through_proxy(self, delay: float) -> Iterator[tuple[Server, RedisProxy]]:
+        """Likewise, with Redis this many seconds away."""
+        with (
+            RedisServer(appendonly="no") as store,
+            RedisProxy(store.port, delay) as proxy,
+            Service(redis={"url": proxy.url}, sources=self.upstream.sources()) as service,
+        ):
+            yield Server(service, store), proxy

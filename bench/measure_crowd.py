@@ -1,18 +1,19 @@
-"""Thousands of background scans at once, on an upstream that takes a second for each page."""
+"""Thousands of background scans at once, on an upstream that takes seconds for each page."""
 
 import asyncio
 import bisect
-import math
-import time
+import resource
 
-from calls import Caller, connect, latency, start_in_background
-from nginx import RECORDS_PER_PAGE
+from calls import Caller, connect, idle_reports, p99, start_in_background, time_reports
+from nginx import PORTS, RECORDS_PER_PAGE
 from table import Row, megabytes_under, times_at_most
 
-from bench import Bench, Server, check
+from bench import Bench, Server, cpu_seconds, tenants
 
-PAGES = 8  # Long enough for the last scan to start before the first ends. Redis keeps them all.
-INTERVAL = 0.005
+SCANS = 20_000
+PAGES = 5  # Long enough for the last scan to start before the first ends. Redis keeps them all.
+SPARE_DESCRIPTORS = 200  # For the service's own use, and for the files that nginx is sending.
+SOURCES = [f"slow{port}" for port in range(PORTS)]
 
 
 class Spans:
@@ -30,28 +31,18 @@ class Spans:
         return max(map(self.open_at, self._starts))
 
 
-async def _checked_spans(caller: Caller, scans: int, pages: int) -> Spans:
+async def _checked_spans(caller: Caller, each: int, pages: int) -> Spans:
     spans = []
-    async for scan in caller.every_scan("slow"):
-        progress = scan.status.progress
-        whole = progress.records_inspected == pages * RECORDS_PER_PAGE
-        check(scan.status.exhaustive and whole, scan.status.claim)
-        start = scan.start_time.ToNanoseconds() / 1e9
-        spans.append((start, start + progress.elapsed.ToNanoseconds() / 1e9))
-    check(len(spans) == scans, f"{len(spans)} of {scans} scans are listed")
+    for source in SOURCES:
+        for scan in await caller.whole_scans(source, each, pages * RECORDS_PER_PAGE):
+            start = scan.start_time.ToNanoseconds() / 1e9
+            spans.append((start, start + scan.status.progress.elapsed.ToNanoseconds() / 1e9))
     return Spans(spans)
 
 
-async def _time_reports(
-    caller: Caller, scan_id: str, until: asyncio.Task[None]
-) -> dict[float, float]:
-    """Latencies by when the call was sent. No call waits for another, so a stall counts in full."""
-    calls = {}
-    while not until.done():
-        calls[time.time()] = asyncio.create_task(latency(caller.report(scan_id)))
-        await asyncio.sleep(INTERVAL)
-    await until
-    return {sent: await call for sent, call in calls.items()}
+async def _wait_for_all(caller: Caller) -> None:
+    for source in reversed(SOURCES):
+        await caller.wait_for_scans(source)
 
 
 async def _count_threads(server: Server, counts: list[int]) -> None:
@@ -60,41 +51,54 @@ async def _count_threads(server: Server, counts: list[int]) -> None:
         await asyncio.sleep(0.05)
 
 
-def _p99(latencies: list[float]) -> float:
-    return sorted(latencies)[math.ceil(0.99 * len(latencies)) - 1] if latencies else math.nan
-
-
 async def measure(bench: Bench) -> list[Row]:
-    scans, pages = bench.scaled(5000), min(PAGES, bench.scaled(10 * PAGES))
+    descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = bench.scaled(SCANS, least=PORTS)
+    each = min(wanted, descriptors - SPARE_DESCRIPTORS) // PORTS
+    scans, pages = each * PORTS, min(PAGES, bench.scaled(10 * PAGES))
+    delay = min(10, bench.scaled(10, least=1))
     bench.upstream.provide(pages)
-    with bench.serve() as server:
-        async with connect(server.address) as starter, connect(server.address) as reporter:
-            watched = await reporter.start("items", pages, background=False)
-            await reporter.next_page(watched.next_ref)
-            pause = asyncio.create_task(asyncio.sleep(INTERVAL * bench.scaled(1000, least=20)))
-            idle = await _time_reports(reporter, watched.scan_id, until=pause)
-
+    sources = bench.upstream.sources() | {
+        name: bench.upstream.source(f"slow/{delay}", port) for port, name in enumerate(SOURCES)
+    }
+    principals = tenants("crowd", max_open_scans=wanted + 1)
+    with bench.serve(sources=sources, principals=principals) as server:
+        async with (
+            connect(server.address, "crowd") as starter,
+            connect(server.address, "crowd") as reporter,
+        ):
+            scan_id, idle_p99 = await idle_reports(reporter, bench.scaled(1000, least=20))
             threads: list[int] = []
             counting = asyncio.create_task(_count_threads(server, threads))
-            await start_in_background(starter, "slow", pages, scans, at_once=256)
-            ending = asyncio.create_task(starter.wait_for_scans("slow"))
-            busy = await _time_reports(reporter, watched.scan_id, until=ending)
+            processes = server.service, server.redis
+            before = [cpu_seconds(process) for process in processes]
+            for source in SOURCES:
+                await start_in_background(starter, source, pages, each, at_once=256)
+            busy = await time_reports(reporter, scan_id, until=_wait_for_all(starter))
             counting.cancel()
+            service, redis = (
+                1e6 * (cpu_seconds(p) - b) / (scans * pages) for p, b in zip(processes, before)
+            )
             memory = server.peak_memory()
-            spans = await _checked_spans(starter, scans, pages)
+            spans = await _checked_spans(starter, each, pages)
 
     most = spans.most_open()
     crowded = [took for sent, took in busy.items() if spans.open_at(sent) >= 0.9 * most]
-    busy_p99, idle_p99 = _p99(crowded), _p99(list(idle.values()))
+    busy_p99 = p99(crowded)
+    limit = f" (as many as {descriptors:,} descriptors allow)" if scans + PORTS <= wanted else ""
     return [
         Row(
-            f"{scans:,} background scans of {pages} pages, at 1 s a page",
+            f"{scans:,} background scans{limit} of {pages} pages, at {delay} s a page",
             f"{most:,} open at once; all done in {spans.seconds:.1f} s",
             "all open at once",
             most == scans,
         ),
-        megabytes_under(400, "The service's peak memory with them", memory),
+        megabytes_under(600, "The service's peak memory with them", memory),
         Row("Its threads", str(max(threads)), "under 32", max(threads) < 32),
+        Row(
+            "CPU for each of their pages, all work included",
+            f"{service:.0f} µs in the service; {redis:.0f} µs in Redis",
+        ),
         times_at_most(
             5,
             "`Report`'s p99 while nine tenths are open, against idle",

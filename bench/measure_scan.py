@@ -66,7 +66,7 @@ async def measure(bench: Bench) -> list[Row]:
             )
             for name, timing in timings.items()
         ),
-        Row("The scan's speed against got's", f"{speed:.2f} times", "at least 4 times", speed >= 4),
+        Row("The scan's speed against got's", f"{speed:.2f} times", "at least 5 times", speed >= 5),
         times_at_most(
             2, "The scan's time against the floor", timings[OURS].wall / timings[CURL].wall
         ),

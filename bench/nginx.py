@@ -9,21 +9,23 @@ import contextlib
 import gzip
 import hashlib
 import json
-import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness.process import Process
+from harness.process import Process, reserve_port
 
 NGINX = "/usr/sbin/nginx"
 RECORDS_PER_PAGE = 100
 LATENCY = 0.05  # Seconds, of the remote sources.
 CONCURRENCY = 16
+TOKEN = "token-of-the-benchmark"
+# Linux is slow to find a local port once half of them are connected to one address.
+PORTS = 4
 
 _CONFIG = """
 load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
 daemon off; master_process off; pid nginx.pid;
-events { worker_connections 16000; multi_accept on; }
+events { worker_connections 32768; multi_accept on; }
 http {
   access_log off; sendfile on; tcp_nopush on; keepalive_requests 1000000;
   default_type application/json;
@@ -31,10 +33,16 @@ http {
   scgi_temp_path t;
   map $arg_cursor $page { "" $arg_pages; default $arg_cursor; }
   server {
-    listen ADDRESS backlog=8192;
+    LISTEN
     root .;
     location = /items { try_files /$page.json =404; }
-    location = /slow { echo_sleep 1; echo_exec /items $args; }
+    location = /large { try_files /large-$page.json =404; }
+    location ~ ^/slow/([0-9]+)$ { echo_sleep $1; echo_exec /items $args; }
+    location = /guarded {
+      if ($http_authorization != "Bearer TOKEN") { return 401; }
+      echo_sleep 1; echo_exec /items $args;
+    }
+    location = /token { return 200 '{"access_token":"TOKEN","expires_in":3600}'; }
     location = /tiny { return 200 '{"data":[{"id":1}],"next":null}'; }
     location ~ ^/children/([0-9]+)$ { return 200 '{"data":[{"id":$1}],"next":null}'; }
     location = /remote_items { echo_sleep LATENCY; echo_exec /items $args; }
@@ -45,7 +53,7 @@ http {
 """
 
 
-def _record(number: int) -> str:
+def project(number: int) -> str:
     record = {
         "id": number,
         "name": f"project-{number}",
@@ -66,12 +74,12 @@ def _line(number: int, size: int) -> str:
 
 
 class Upstream:
-    def __init__(self, folder: Path, address: str) -> None:
-        self._folder, self._address = folder, address
+    def __init__(self, folder: Path, addresses: list[str]) -> None:
+        self._folder, self._addresses = folder, addresses
         self._record_bytes: list[int] = []  # Of each page written so far.
 
-    def url(self, path: str = "items") -> str:
-        return f"http://{self._address}/{path}"
+    def url(self, path: str = "items", port: int = 0) -> str:
+        return f"http://{self._addresses[port]}/{path}"
 
     def page_file(self, page: int) -> Path:
         return self._folder / f"{page}.json"
@@ -80,10 +88,23 @@ class Upstream:
         """Makes collections of up to this many pages available."""
         for page in range(len(self._record_bytes) + 1, pages + 1):
             first = page * RECORDS_PER_PAGE
-            records = [_record(first - n) for n in range(RECORDS_PER_PAGE)]
+            records = [project(first - n) for n in range(RECORDS_PER_PAGE)]
             body = f'{{"data":[{",".join(records)}],"next":{page - 1 or "null"}}}'
             self.page_file(page).write_text(body)
             self._record_bytes.append(sum(map(len, records)))
+
+    @contextlib.contextmanager
+    def large_pages(self, pages: int, records: int, record: Callable[[int], str]) -> Iterator[int]:
+        """Makes these the pages of "large", with records numbered from 0. Yields a page's size."""
+        paths = [self._folder / f"large-{page + 1}.json" for page in range(pages)]
+        for page, path in enumerate(paths):
+            data = ",".join(map(record, range(page * records, (page + 1) * records)))
+            path.write_text(f'{{"data":[{data}],"next":{page or "null"}}}')
+        try:
+            yield paths[-1].stat().st_size
+        finally:
+            for path in paths:
+                path.unlink()
 
     @contextlib.contextmanager
     def edited(self, pages: int) -> Iterator[set[tuple[str, str]]]:
@@ -94,7 +115,7 @@ class Upstream:
             removed = changed - 1
             body = path.rename(path.with_suffix(".old")).read_text()
             body = body.replace('"active"', '"archived"', 1)
-            path.write_text(body.replace(_record(removed), _record(-removed)))
+            path.write_text(body.replace(project(removed), project(-removed)))
             changes |= {("changed", changed), ("removed", removed), ("added", -removed)}
         try:
             yield {(change, str(number)) for change, number in changes}
@@ -121,18 +142,20 @@ class Upstream:
     def record_bytes(self, pages: int) -> int:
         return sum(self._record_bytes[:pages])
 
-    def sources(self) -> dict[str, object]:
-        common = {
+    def source(self, path: str, port: int = 0) -> dict[str, object]:
+        return {
+            "url": self.url(path, port),
             "params": {"pages": {}},
             "records": "/data",
             "pagination": {"style": "cursor", "next": "/next", "to": "cursor"},
             "consistency": "stable",
         }
-        lists = ("items", "slow", "tiny", "remote_items")
-        sources: dict[str, object] = {name: common | {"url": self.url(name)} for name in lists}
+
+    def sources(self) -> dict[str, object]:
+        lists = ("items", "large", "tiny", "remote_items")
+        sources: dict[str, object] = {name: self.source(name) for name in lists}
         for name, parent in ("children", "items"), ("remote_children", "remote_items"):
-            sources[name] = common | {
-                "url": self.url(name + "/{item}"),
+            sources[name] = self.source(name + "/{item}") | {
                 "params": {"item": {}},
                 "parents": {parent: {"item": "/id"}},
                 "concurrency": CONCURRENCY,
@@ -159,13 +182,12 @@ class Upstream:
 
 @contextlib.contextmanager
 def serve_pages() -> Iterator[Upstream]:
-    # nginx cannot choose its own port. A bound socket that does not listen keeps one for it.
-    with socket.socket() as holder, Process() as nginx:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{holder.getsockname()[1]}"
-        config = _CONFIG.replace("ADDRESS", address).replace("LATENCY", str(LATENCY))
-        (nginx.folder / "nginx.conf").write_text(config)
+    with contextlib.ExitStack() as stack:
+        addresses = [f"127.0.0.1:{stack.enter_context(reserve_port())}" for _ in range(PORTS)]
+        nginx = stack.enter_context(Process())
+        listen = " ".join(f"listen {address} backlog=8192;" for address in addresses)
+        config = _CONFIG.replace("LISTEN", listen).replace("LATENCY", str(LATENCY))
+        (nginx.folder / "nginx.conf").write_text(config.replace("TOKEN", TOKEN))
         command = [NGINX, "-p", nginx.folder, "-c", "nginx.conf", "-e", "stderr"]
         nginx.launch(command, (nginx.folder / "nginx.pid").exists)
-        yield Upstream(nginx.folder, address)
+        yield Upstream(nginx.folder, addresses)

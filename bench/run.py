@@ -22,9 +22,14 @@ import measure_asking
 import measure_cpu
 import measure_crowd
 import measure_long
+import measure_memory
+import measure_neighbour
+import measure_oauth
 import measure_ranges
 import measure_scan
+import measure_sizing
 import measure_stored
+import measure_trips
 import measure_walks
 from nginx import serve_pages
 from table import Row, markdown
@@ -34,7 +39,12 @@ from bench import Bench
 MEASURES = {
     "scan": measure_scan.measure,
     "cpu": measure_cpu.measure,
+    "trips": measure_trips.measure,
+    "neighbour": measure_neighbour.measure,
+    "memory": measure_memory.measure,
+    "oauth": measure_oauth.measure,
     "crowd": measure_crowd.measure,
+    "sizing": measure_sizing.measure,
     "long": measure_long.measure,
     "stored": measure_stored.measure,
     "walks": measure_walks.measure,
