@@ -151,6 +151,10 @@ class Scans : public v1::ScanService::CallbackService {
                                       v1::ListScansResponse* response) override {
     return Serve(engine_, "ListScans", *context, *request, *response);
   }
+  grpc::ServerUnaryReactor* CountScans(Context* context, const v1::CountScansRequest* request,
+                                       v1::CountScansResponse* response) override {
+    return Serve(engine_, "CountScans", *context, *request, *response);
+  }
   grpc::ServerUnaryReactor* GetCaller(Context* context, const v1::GetCallerRequest* request,
                                       v1::GetCallerResponse* response) override {
     return Serve(engine_, "GetCaller", *context, *request, *response);
@@ -196,6 +200,10 @@ class Worklists : public v1::WorklistService::CallbackService {
   grpc::ServerUnaryReactor* GetWorklist(Context* context, const v1::GetWorklistRequest* request,
                                         v1::GetWorklistResponse* response) override {
     return Serve(engine_, "GetWorklist", *context, *request, *response);
+  }
+  grpc::ServerUnaryReactor* ListWorklists(Context* context, const v1::ListWorklistsRequest* request,
+                                          v1::ListWorklistsResponse* response) override {
+    return Serve(engine_, "ListWorklists", *context, *request, *response);
   }
   grpc::ServerUnaryReactor* ListItems(Context* context, const v1::ListItemsRequest* request,
                                       v1::ListItemsResponse* response) override {
@@ -253,6 +261,8 @@ class Server : public GrpcServer {
     }
     grpc::ServerBuilder builder;
     builder.AddChannelArgument(GRPC_ARG_MAX_METADATA_SIZE, 32768);  // Room for the longest JWT.
+    // Requests are read before their callers are known.
+    builder.SetResourceQuota(grpc::ResourceQuota().Resize(settings.max_memory / 4));
     if (settings.max_connection_age) {
       builder.AddChannelArgument(
           GRPC_ARG_MAX_CONNECTION_AGE_MS,

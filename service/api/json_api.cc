@@ -15,12 +15,13 @@ struct Route {
   string_view method;
 };
 
-constexpr std::array<Route, 24> kRoutes = {{
+constexpr std::array<Route, 26> kRoutes = {{
     {"GET", "/v1/caller", "GetCaller"},
     {"GET", "/v1/sources", "ListSources"},
     {"GET", "/v1/sources/{source}", "DescribeSource"},
     {"POST", "/v1/scans", "StartScan"},
     {"GET", "/v1/scans", "ListScans"},
+    {"GET", "/v1/scan-counts", "CountScans"},
     {"GET", "/v1/scans/{scan_id}", "Report"},
     {"POST", "/v1/scans/{scan_id}/resume", "ResumeScan"},
     {"POST", "/v1/scans/{scan_id}/cancel", "CancelScan"},
@@ -34,6 +35,7 @@ constexpr std::array<Route, 24> kRoutes = {{
     {"GET", "/v1/tools", "ListTools"},
     {"POST", "/v1/tools/{name}", "CallTool"},
     {"POST", "/v1/worklists", "SealWorklist"},
+    {"GET", "/v1/worklists", "ListWorklists"},
     {"GET", "/v1/worklists/{worklist_id}", "GetWorklist"},
     {"GET", "/v1/worklists/{worklist_id}/items", "ListItems"},
     {"POST", "/v1/worklists/{worklist_id}/approve", "ApproveWorklist"},

@@ -125,6 +125,8 @@ const Method* FindMethod(string_view name) {
                                               Unary(engine::FileReceipt),
                                               Unary(engine::SettleItem),
                                               Unary(engine::ListScans),
+                                              Unary(engine::CountScans),
+                                              Unary(engine::ListWorklists),
                                               Unary(engine::GetCaller),
                                               Unary(engine::ListGaps),
                                               Unary(engine::Ask),

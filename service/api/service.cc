@@ -84,6 +84,7 @@ void Service::Complete(config::Settings& settings) const {
 
 Task<> Service::Install(std::shared_ptr<const config::Settings> settings) {
   engine_->settings = settings;
+  engine_->runners.Interrupt(/*abort=*/false);
   loop_.Spawn(engine_->credentials.Reseal(std::move(settings)));
   co_return;
 }

@@ -17,10 +17,15 @@ class Watch {
   Result<std::optional<v1::WatchScanResponse>> Next();
 
  private:
+  Task<absl::Status> Admit();
+  Task<> AwaitTurn();
+
   engine::Engine& engine_;
   Peer peer_;
   v1::WatchScanRequest request_;
-  std::string last_;  // Less its elapsed time, which always changes.
+  std::string tenant_;
+  std::shared_ptr<std::monostate> place_;  // Among the tenant's watchers.
+  std::string last_;                       // Less the times that grow by themselves.
   bool stopped_ = false;
 };
 

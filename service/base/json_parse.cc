@@ -139,7 +139,11 @@ std::string Minify(string_view text) {
 }
 
 absl::StatusOr<Document> Document::Parse(string_view text) {
-  thread_local ondemand::parser parser;
+  // A parser keeps several times the size of its largest text, so a large one gets its own.
+  constexpr size_t kLargeText = 1'000'000;
+  thread_local ondemand::parser shared;
+  ondemand::parser own;
+  ondemand::parser& parser = text.size() > kLargeText ? own : shared;
   auto parts = std::make_shared<Parts>();
   if (absl::StartsWith(text, "\xEF\xBB\xBF")) text.remove_prefix(3);
   parts->text.reserve(text.size() + simdjson::SIMDJSON_PADDING);

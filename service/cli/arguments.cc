@@ -268,7 +268,7 @@ class Parser {
     add("--page-size", query.page_size, "N", "Records to ask for in each page");
     add("--where", query.where, "CONDITION",
         "Keep only such records: FIELD then = != < <= > >= in contains matches exists or empty; "
-        "\"not\" may go first");
+        "\"not\" may go first, and \"or\" between whole conditions");
     add("--stop-when", query.stop_when, "CONDITION", "Stop after the page with such a record");
     add("--fields", query.fields, "A,B", "Print only these fields")->delimiter(',');
     add("--count-by", query.count_by, "FIELD", "Count the records for each value");
@@ -291,7 +291,11 @@ class Parser {
 
   void AddScanCommands() {
     CLI::App& list = AddClient(app_, "list", List, "", "List scans, newest first",
-                               {"list --state partial --source projects"});
+                               {"list --verdict partial --source projects",
+                                "list --throttled --since 24h", "list --search nightly"});
+    list.add_option("--verdict", args_.list.verdict, "open, exhaustive, unproven or partial");
+    list.add_flag("--throttled", args_.list.throttled, "Only scans that upstream throttled");
+    list.add_option("--search", args_.search, "A scan's whole id or label")->type_name("TEXT");
     list.add_option("--state", args_.list.state, "open, complete or partial");
     list.add_option("--source", args_.list.source);
     list.add_option("--principal", args_.list.principal);
@@ -299,7 +303,14 @@ class Parser {
     list.add_option("--limit", args_.list.limit, "50 by default; 0 lists all")
         ->type_name("N")
         ->check(CLI::Range(0, 1'000'000'000).description(""));
-    AsListing(list);
+    CLI::App& counts =
+        AddClient(app_, "counts", Counts, "",
+                  "Count each source's scans by verdict, the worst first", {"counts --since 7d"});
+    for (CLI::App* app : {&list, &counts}) {
+      AsListing(*app)
+          .add_option("--since", args_.list.since, "Only scans started that lately, such as 24h")
+          ->type_name("TIME");
+    }
     AddJson(AddClient(app_, "report", Report, "SCAN_ID", "Show what a scan saw and did not see",
                       {"report $SCAN --json"}));
     CLI::App& resume = AddClient(
@@ -310,7 +321,8 @@ class Parser {
     AddBudget(resume);
     AddClient(app_, "cancel", Cancel, "SCAN_ID", "Stop a scan for good", {"cancel $SCAN"});
     AsListing(AddClient(app_, "journal", Journal, "SCAN_ID", "Show every request of a scan",
-                        {"journal $SCAN"}));
+                        {"journal $SCAN", "journal $SCAN --failed"}))
+        .add_flag("--failed", args_.failed, "Only the requests that failed");
     AsListing(AddClient(app_, "gaps", Gaps, "SCAN_ID",
                         "List the walks of a scan that failed or are unproven", {"gaps $SCAN"}));
     CLI::App& records = AddClient(app_, "records", Records, "SCAN_ID",
@@ -366,6 +378,10 @@ class Parser {
     seal.add_option("--job", args.job, "A job acts on a record once")->required();
     seal.add_flag("--idempotent", args.idempotent, "An item in doubt may be offered again");
     AddJson(seal);
+    AsListing(AddClient(parent, "list", ListWorklists, "", "List worklists, newest first",
+                        {"worklist list --awaiting-approval"}))
+        .add_flag("--awaiting-approval", args.awaiting_approval,
+                  "Only those that wait for an approver");
     AddJson(add("show", ShowWorklist, "Show a worklist's state", "$LIST"));
     CLI::App& items =
         add("items", ListItems, "Print its items as JSON Lines", "$LIST --state in-doubt");

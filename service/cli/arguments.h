@@ -62,6 +62,7 @@ struct QueryArguments {
 struct WorklistArguments {
   std::string job;
   bool idempotent = false;
+  bool awaiting_approval = false;
   std::string state;
   int max_items = 1;
   std::optional<std::string> hold;
@@ -76,6 +77,9 @@ struct ListArguments {
   std::string source;
   std::string principal;
   std::string stop_reason;
+  std::string verdict;
+  std::optional<std::string> since;
+  bool throttled = false;
   int limit = 50;
 };
 
@@ -119,6 +123,7 @@ struct Arguments {
   bool live = false;
   bool background = false;
   bool from_start = false;
+  bool failed = false;
   bool json = false;
 };
 

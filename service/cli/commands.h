@@ -20,6 +20,7 @@ absl::StatusOr<ExitCode> Diff(const Arguments& arguments);
 absl::StatusOr<ExitCode> Report(const Arguments& arguments);
 absl::StatusOr<ExitCode> Cancel(const Arguments& arguments);
 absl::StatusOr<ExitCode> List(const Arguments& arguments);
+absl::StatusOr<ExitCode> Counts(const Arguments& arguments);
 absl::StatusOr<ExitCode> Sources(const Arguments& arguments);
 absl::StatusOr<ExitCode> Journal(const Arguments& arguments);
 absl::StatusOr<ExitCode> Gaps(const Arguments& arguments);
@@ -28,6 +29,7 @@ absl::StatusOr<ExitCode> Records(const Arguments& arguments);
 // worklist.cc
 absl::StatusOr<ExitCode> SealWorklist(const Arguments& arguments);
 absl::StatusOr<ExitCode> ShowWorklist(const Arguments& arguments);
+absl::StatusOr<ExitCode> ListWorklists(const Arguments& arguments);
 absl::StatusOr<ExitCode> ListItems(const Arguments& arguments);
 absl::StatusOr<ExitCode> ApproveWorklist(const Arguments& arguments);
 absl::StatusOr<ExitCode> ClaimItems(const Arguments& arguments);

@@ -3,6 +3,7 @@
 
 #include "service/cli/output.h"
 #include "service/cli/rows.h"
+#include "service/cli/wording.h"
 
 namespace pagewarden::cli {
 
@@ -27,6 +28,33 @@ class Listing {
  private:
   Format format_;
   std::vector<std::string> rows_;
+};
+
+// In words, unless a format is asked for.
+class Entries {
+ public:
+  explicit Entries(const Arguments& arguments)
+      : in_words_(!arguments.json && !arguments.format),
+        listing_(arguments.format.value_or(Format::kJsonl)) {}
+
+  template <typename Messages>
+  absl::Status Add(const Messages& messages) {
+    if (!in_words_) return listing_.Add(messages);
+    std::string text;
+    for (const auto& message : messages) text += Describe(message);
+    return Print(text);
+  }
+
+  absl::StatusOr<ExitCode> Finish(const json::Object& evidence = {}) const {
+    RETURN_IF_ERROR(listing_.Finish(evidence));
+    return kDone;
+  }
+
+  bool in_words() const { return in_words_; }
+
+ private:
+  bool in_words_;
+  Listing listing_;
 };
 
 }  // namespace pagewarden::cli

@@ -2,8 +2,8 @@
 #include "pagewarden/client.h"
 #include "service/api/service.h"
 #include "service/cli/commands.h"
+#include "service/cli/conditions.h"
 #include "service/cli/output.h"
-#include "service/cli/requests.h"
 #include "service/cli/sample_api.h"
 #include "service/io/signals.h"
 

@@ -8,6 +8,7 @@
 #include "absl/synchronization/mutex.h"
 #include "service/base/text.h"
 #include "service/cli/arguments.h"
+#include "service/cli/failure.h"
 #include "service/engine/statement.h"
 #include "service/io/log_sink.h"
 #include "service/sql/worker.h"
@@ -42,16 +43,8 @@ ExitCode Main(int argc, char** argv) {
   io::FlushLog();
   if (code.ok()) return *code;
   // Cancelled: whoever read our output has left, as `head` does.
-  if (!absl::IsCancelled(code.status()) || !code.status().message().empty()) {
-    std::fprintf(stderr, "pagewarden: %s\n", Printable(code.status().message(), 5000).c_str());
-  }
-  if (absl::IsUnavailable(code.status()) &&
-      absl::StrContains(code.status().message(), "connect to all")) {
-    std::fputs(
-        "pagewarden: start a service with `pagewarden serve`, or name one with --server or "
-        "--config; with data_dir there, commands keep their scans with no service\n",
-        stderr);
-  }
+  if (!absl::IsCancelled(code.status()) || !code.status().message().empty())
+    std::fputs(Explain(code.status()).c_str(), stderr);
   return IsMisuse(code.status()) ? kMisused : kFailed;
 }
 

@@ -1,13 +1,11 @@
 #include "service/cli/requests.h"
 
-#include <re2/re2.h>
-
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "service/base/json.h"
 #include "service/base/proto_json.h"
 #include "service/base/times.h"
 #include "service/base/units.h"
+#include "service/cli/conditions.h"
 #include "service/scan/state/budget.h"
 
 namespace pagewarden::cli {
@@ -15,13 +13,6 @@ namespace {
 
 absl::Status Misuse(string_view flag, string_view problem, string_view text) {
   return absl::InvalidArgumentError(StrCat(flag, " must be ", problem, ", not ", Quoted(text)));
-}
-
-std::string Unquoted(string_view text) {
-  text = absl::StripAsciiWhitespace(text);
-  const bool quoted =
-      text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
-  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
 }
 
 absl::StatusOr<v1::Aggregate> ParseAggregate(const std::string& text) {
@@ -59,45 +50,6 @@ absl::Status AddEach(string_view text, v1::Query& query) {
 }
 
 }  // namespace
-
-absl::StatusOr<v1::Condition> ParseCondition(string_view text) {
-  static const RE2 kSymbolic(R"((?is)\s*(not\s+)?([^\s=!<>]+)\s*(==|=|!=|<=|>=|<|>)(.*))");
-  static const RE2 kWorded(
-      R"((?is)\s*(not\s+)?([^\s=!<>]+)\s+(in|contains|matches|exists|(?:is )?empty)(\s.*|))");
-  static const std::map<std::string, v1::Operator> kOperators = {
-      {"=", v1::OPERATOR_EQ},
-      {"==", v1::OPERATOR_EQ},
-      {"!=", v1::OPERATOR_EQ},
-      {"<", v1::OPERATOR_LT},
-      {"<=", v1::OPERATOR_LE},
-      {">", v1::OPERATOR_GT},
-      {">=", v1::OPERATOR_GE},
-      {"in", v1::OPERATOR_IN},
-      {"contains", v1::OPERATOR_CONTAINS},
-      {"matches", v1::OPERATOR_MATCHES},
-      {"exists", v1::OPERATOR_EXISTS},
-      {"empty", v1::OPERATOR_EMPTY},
-      {"is empty", v1::OPERATOR_EMPTY}};
-  v1::Condition condition;
-  std::string negation;
-  std::string word;
-  std::string value;
-  const std::string whole(text);
-  if (!RE2::FullMatch(whole, kWorded, &negation, condition.mutable_field(), &word, &value) &&
-      !RE2::FullMatch(whole, kSymbolic, &negation, condition.mutable_field(), &word, &value)) {
-    return Misuse("a condition",
-                  "like state=active, 'stars>=100', 'tag in a,b' or 'not owner exists'", text);
-  }
-  condition.set_op(kOperators.at(absl::AsciiStrToLower(word)));
-  condition.set_negate(negation.empty() == (word == "!="));
-  if (condition.op() == v1::OPERATOR_IN) {
-    for (const string_view each : absl::StrSplit(value, ',')) condition.add_values(Unquoted(each));
-  } else if ((condition.op() != v1::OPERATOR_EXISTS && condition.op() != v1::OPERATOR_EMPTY) ||
-             !Unquoted(value).empty()) {
-    condition.add_values(Unquoted(value));
-  }
-  return condition;
-}
 
 absl::StatusOr<scan::Params> ParamsOf(const std::vector<std::string>& texts) {
   scan::Params params;

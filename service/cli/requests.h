@@ -13,9 +13,6 @@ absl::StatusOr<v1::Budget> BudgetOf(const BudgetArguments& arguments);
 absl::StatusOr<google::protobuf::Map<std::string, std::string>> ParamsOf(
     const std::vector<std::string>& texts);
 
-// "stars>=100", "not owner.login in a,b", "deleted_at exists".
-absl::StatusOr<v1::Condition> ParseCondition(string_view text);
-
 absl::StatusOr<google::protobuf::Duration> DurationOf(string_view flag, string_view text);
 
 // The enum's value by its name less the prefix, as in "keep-first". 0 for empty text.

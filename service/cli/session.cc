@@ -21,6 +21,13 @@ std::string FromEnvironment(const char* name, const char* otherwise) {
 }
 
 absl::StatusOr<Session> Dial(const std::string& address, const Target& target) {
+  if (absl::StartsWithIgnoreCase(address, "http://") ||
+      absl::StartsWithIgnoreCase(address, "https://")) {
+    return absl::InvalidArgumentError(
+        StrCat("the server must be HOST:PORT of the service's gRPC port, such as 127.0.0.1:7420, "
+               "not the URL ",
+               Quoted(address), "; add --tls if it uses TLS"));
+  }
   client::Options options{.tls = target.tls, .patience = absl::Seconds(3)};
   using Kind = source::Secret::Kind;
   if (!target.token_file.empty()) {

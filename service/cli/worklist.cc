@@ -49,6 +49,17 @@ absl::StatusOr<ExitCode> ShowWorklist(const Arguments& arguments) {
   return Show(arguments.json ? ProtoJson(response.worklist(), false) : response.worklist().text());
 }
 
+absl::StatusOr<ExitCode> ListWorklists(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const Session session,
+                   Session::Open(arguments.target, Session::Needs::kStoredScans));
+  v1::ListWorklistsRequest request;
+  request.set_awaits_approval(arguments.worklist.awaiting_approval);
+  Entries entries(arguments);
+  RETURN_IF_ERROR(ForEachPage(session.client, &client::Client::ListWorklists, request,
+                              [&](const auto& page) { return entries.Add(page.worklists()); }));
+  return entries.Finish();
+}
+
 absl::StatusOr<ExitCode> ListItems(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const int state,
                    EnumOf("--state", arguments.worklist.state, *v1::ItemState_descriptor()));
@@ -70,6 +81,12 @@ absl::StatusOr<ExitCode> ApproveWorklist(const Arguments& arguments) {
   request.set_worklist_id(arguments.id);
   request.set_note(arguments.worklist.note);
   ASSIGN_OR_RETURN(const auto response, Call(arguments, &client::Client::ApproveWorklist, request));
+  if (response.already_approved()) {
+    const std::string& approver = response.worklist().approved_by();
+    PrintToError(StrCat(approver.empty() ? "It needs no approval"
+                                         : Printable(approver) + " had already approved it",
+                        "; nothing was changed.\n"));
+  }
   return Show(response.worklist().text());
 }
 

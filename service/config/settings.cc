@@ -86,7 +86,7 @@ Settings ReadSettings(const Node& node) {
                             "sql",           "budget",
                             "principals",    "tenants",
                             "issuers",       "sources",
-                            "providers"});
+                            "providers",     "max_memory"});
   Settings settings;
   if (const Node* listen = root.Find("listen")) settings.listen = ReadAddress(*listen);
   if (const Node* node = root.Find("max_connection_age")) {
@@ -97,6 +97,10 @@ Settings ReadSettings(const Node& node) {
   ReadHttp(root, settings);
   if (const Node* tls = root.Find("tls")) settings.tls = ReadListenerTls(*tls);
   ReadStore(root, settings);
+  const Node* memory = root.Find("max_memory");
+  settings.max_memory =
+      memory != nullptr ? memory->Bytes() : io::MemoryLimit().value_or(settings.max_memory);
+  if (memory != nullptr && settings.max_memory < 64'000'000) memory->Fail("must be at least 64MB");
   if (const Node* member = root.Find("sql")) {
     const Section sql(*member, {"max_duration", "max_memory"});
     sql.Read("max_duration", settings.sql.max_duration);
@@ -127,7 +131,7 @@ Settings ReadSettings(const Node& node) {
         "with the service's credentials");
   }
   for (const char* key :
-       {"listen", "max_connection_age", "http_listen", "tls", "redis", "data_dir"}) {
+       {"listen", "max_connection_age", "http_listen", "tls", "redis", "data_dir", "max_memory"}) {
     const Node* member = root.Find(key);
     settings.fixed_at_start[key] = member != nullptr ? HexDigest({member->Json(true)}) : "";
   }

@@ -42,6 +42,7 @@ struct Settings {
   absl::Duration lease = absl::Seconds(10);
   absl::Duration retention = absl::Hours(24);
   absl::Duration max_retention = absl::Hours(24 * 31);
+  int64_t max_memory = int64_t{1} << 30;
   SqlLimits sql;
   absl::Duration receipt_retention = absl::Hours(24 * 30);
   v1::Budget default_budget = scan::BuiltInDefaults();

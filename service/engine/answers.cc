@@ -43,7 +43,8 @@ Result<std::string> Keep(Engine& engine, const Call& call, scan::Scan& scan,
     scan.mutable_progress()->set_records_matched(scan.log().records());
     CO_ASSIGN_OR_RETURN(
         const bool committed,
-        co_await engine.scans.Commit(scan, stored.version, writes, {}, call.settings->retention));
+        co_await engine.scans.Commit(scan, stored.version, store::Changes::Of(scan, writes), {},
+                                     call.settings->retention));
     if (!committed)
       co_return Error(v1::ERROR_REASON_STORE_UNAVAILABLE,
                       "Redis lost part of the answer; repeat the call");

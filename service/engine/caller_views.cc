@@ -8,6 +8,7 @@
 #include "service/engine/answers.h"
 #include "service/engine/operations.h"
 #include "service/engine/scan_access.h"
+#include "service/source/style.h"
 
 namespace pagewarden::engine {
 namespace {
@@ -43,6 +44,8 @@ v1::SourceInfo InfoOf(const Call& call, const std::shared_ptr<const source::Sour
   info.set_provider(source.provider);
   info.set_needs_caller_token(std::holds_alternative<source::CallerAuth>(
       AuthFor(call.settings->policy, call.principal(), source)));
+  info.set_unpaged(source.pagination.style->kind() == source::Style::Kind::kNone &&
+                   !source.export_job);
   info.set_single_record(source.single_record);
   if (source.split) info.set_split_key(json::FormatPointer(source.split->key));
   info.set_is_export(source.export_job.has_value());
@@ -84,7 +87,7 @@ Result<std::optional<scan::Scan>> EarlierScan(Engine& engine, const Call& call,
   v1::ListScansRequest filter;
   filter.set_source(source.name);
   CO_ASSIGN_OR_RETURN(const auto entries,
-                      co_await engine.index.Read(call.principal().tenant, filter, "", kScansToTry));
+                      co_await engine.index.Read(call.principal().tenant, filter, {}, kScansToTry));
   const bool is_pinned = call.principal().pins.contains(source.name);
   for (const store::ScanIndex::Entry& entry : entries) {
     auto stored = co_await engine.scans.Load(entry.scan_id);

@@ -9,6 +9,9 @@ namespace {
 
 // Many scans that find the endpoint failing should not each ask it in turn.
 constexpr absl::Duration kFailureMemory = absl::Milliseconds(250);
+// Another replica may renew the token, and upstream then refuse the old one. A scan that meets that
+// in between repeats its request.
+constexpr absl::Duration kRecheck = absl::Milliseconds(100);
 const absl::Duration kLockLife = upstream::kTokenTimeout + absl::Seconds(5);
 
 std::string TokenKey(const std::string& tag) { return store::KeyOf(tag, "token.1"); }
@@ -20,6 +23,10 @@ bool Credentials::Account::CanUse(const Token& candidate, const std::string& cli
          absl::Now() < absl::FromUnixMillis(candidate.renew_at());
 }
 
+bool Credentials::Account::IsCurrent(const std::string& client_digest) const {
+  return !unsaved && absl::Now() - checked_at < kRecheck && CanUse(token, client_digest);
+}
+
 Result<upstream::Credential> Credentials::For(const source::Auth& auth, const source::Route& route,
                                               const store::KeyRing& keys,
                                               const std::string& caller_token) {
@@ -28,19 +35,8 @@ Result<upstream::Credential> Credentials::For(const source::Auth& auth, const so
   CO_ASSIGN_OR_RETURN(const std::string client, exchange->ClientDigest());
   const std::string tag = exchange->Tag();
   Account& account = accounts_[tag];
-  const auto guard = co_await account.renewing.Lock();
-  if (account.unsaved) CO_RETURN_IF_ERROR(co_await Save(tag, account, keys));
-  // Another replica may have renewed it, and a scan has only one repeat after a 401.
-  CO_ASSIGN_OR_RETURN(const Token stored, co_await Load(tag, keys));
-  if (account.CanUse(stored, client)) account.token = stored;
-  if (!account.CanUse(account.token, client)) {
-    if (absl::Now() - account.failed_at < kFailureMemory) co_return account.failure;
-    account.failure = co_await Refresh(tag, account, *exchange, client, route, keys);
-    if (!account.failure.ok()) {
-      account.failed_at = absl::Now();
-      co_return account.failure;
-    }
-  }
+  if (!account.IsCurrent(client))
+    CO_RETURN_IF_ERROR(co_await Update(tag, account, *exchange, client, route, keys));
   upstream::Credential credential = exchange->Use(account.token);
   credential.renewable = true;
   co_return credential;
@@ -52,6 +48,24 @@ void Credentials::Reject(const source::Auth& auth, const upstream::Credential& c
   Account& account = accounts_[exchange->Tag()];
   if (credential.secrets.at(0) == account.token.access_token())
     account.rejected = credential.secrets[0];
+}
+
+// Takes Redis's token, or renews it.
+Task<absl::Status> Credentials::Update(const std::string& tag, Account& account,
+                                       const upstream::TokenExchange& exchange,
+                                       const std::string& client, const source::Route& route,
+                                       const store::KeyRing& keys) {
+  const auto guard = co_await account.renewing.Lock();
+  if (account.IsCurrent(client)) co_return absl::OkStatus();
+  if (account.unsaved) CO_RETURN_IF_ERROR(co_await Save(tag, account, keys));
+  account.checked_at = absl::Now();  // Meanwhile the others go on with a token that is still good.
+  CO_ASSIGN_OR_RETURN(const Token stored, co_await Load(tag, keys));
+  if (account.CanUse(stored, client)) account.token = stored;
+  if (account.CanUse(account.token, client)) co_return absl::OkStatus();
+  if (absl::Now() - account.failed_at < kFailureMemory) co_return account.failure;
+  account.failure = co_await Refresh(tag, account, exchange, client, route, keys);
+  (account.failure.ok() ? account.checked_at : account.failed_at) = absl::Now();
+  co_return account.failure;
 }
 
 Task<absl::Status> Credentials::Refresh(const std::string& tag, Account& account,

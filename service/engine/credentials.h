@@ -38,14 +38,19 @@ class Credentials {
     io::Mutex renewing;
     Token token;
     bool unsaved = false;  // Redis did not take it, and it may hold the only live refresh token.
+    absl::Time checked_at = absl::InfinitePast();  // When Redis was last asked for a newer token.
     std::string lock;
     std::string rejected;
     absl::Status failure;
     absl::Time failed_at = absl::InfinitePast();
 
     bool CanUse(const Token& candidate, const std::string& client_digest) const;
+    bool IsCurrent(const std::string& client_digest) const;
   };
 
+  Task<absl::Status> Update(const std::string& tag, Account& account,
+                            const upstream::TokenExchange& exchange, const std::string& client,
+                            const source::Route& route, const store::KeyRing& keys);
   Task<absl::Status> Refresh(const std::string& tag, Account& account,
                              const upstream::TokenExchange& exchange, const std::string& client,
                              const source::Route& route, const store::KeyRing& keys);

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <set>
+#include <variant>
 
 #include "service/config/settings.h"
 #include "service/engine/credentials.h"
@@ -12,12 +14,16 @@
 #include "service/engine/rate_limiter.h"
 #include "service/engine/runners.h"
 #include "service/io/pacer.h"
+#include "service/io/room.h"
+#include "service/io/system.h"
+#include "service/io/workers.h"
 #include "service/store/accounts.h"
 #include "service/store/labels.h"
 #include "service/store/paging_memory.h"
 #include "service/store/roster.h"
 #include "service/store/scan_index.h"
 #include "service/store/scan_store.h"
+#include "service/store/worklist_index.h"
 #include "service/store/worklist_store.h"
 
 namespace pagewarden::engine {
@@ -57,15 +63,24 @@ struct Engine {
   store::ScanStore scans{redis};
   store::WorklistStore worklists{redis};
   store::ScanIndex index{redis};
+  store::WorklistIndex worklist_index{redis};
   store::Labels labels{redis};
   store::Roster roster{redis};
   store::PagingMemory paging{redis};
   store::Accounts accounts{redis};
+  // Between its arrival and its commit, a response comes to take about three times its size.
+  io::Room room{settings->max_memory / 8};
+  // Judging one of the largest pages takes about this much on top.
+  io::Workers workers{loop, static_cast<int>(std::clamp<int64_t>(settings->max_memory / 256'000'000,
+                                                                 1, io::CoreCount()))};
   upstream::HttpClient http{loop};
   Credentials credentials{redis, http};
   IssuerKeys issuer_keys{http};
   RateLimiter rate_limiter{redis};
   io::Pacer background_pages{loop};
+  io::Pacer watch_polls{loop};
+  // By tenant. Each watcher holds a copy, which it may drop on any thread.
+  std::map<std::string, std::shared_ptr<std::monostate>> watchers;
   Runners runners{*this};
   std::multiset<std::string> statements_running;  // By principal.
   io::Signal statement_ended;

@@ -25,12 +25,12 @@ Result<std::optional<store::StoredScan>> Lease::Acquire() {
   co_return stored;
 }
 
-Result<bool> Lease::Commit(scan::Scan& scan, const scan::Writes& writes, bool keep) {
+Result<bool> Lease::Commit(scan::Scan& scan, store::Changes changes, bool keep) {
   const auto settings = engine_.settings;
   const absl::Time extended_before = std::exchange(extended_at_, absl::Now());
   held_ = keep;  // So that no renewal follows a release.
   const auto committed = co_await engine_.scans.Commit(
-      scan, version_, writes, {holder_, keep ? settings->lease : absl::ZeroDuration()},
+      scan, version_, std::move(changes), {holder_, keep ? settings->lease : absl::ZeroDuration()},
       settings->retention);
   if (!committed.value_or(false)) {
     held_ = true;

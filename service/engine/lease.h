@@ -16,8 +16,9 @@ class Lease {
   // Empty if another holds it.
   Result<std::optional<store::StoredScan>> Acquire();
 
-  // False if the scan or its lease changed meanwhile; it must then be acquired again.
-  Result<bool> Commit(scan::Scan& scan, const scan::Writes& writes, bool keep);
+  // False if the scan or its lease changed meanwhile; it must then be acquired again. After a
+  // commit that gave the lease back, the next takes it again if nobody else has.
+  Result<bool> Commit(scan::Scan& scan, store::Changes changes, bool keep);
 
   // Renews the lease whenever it is held, until the next Release.
   Task<> KeepAlive();

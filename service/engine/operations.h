@@ -47,6 +47,12 @@ Result<v1::GetCallerResponse> GetCaller(Engine& engine, const Call& call,
 // scan_listing.cc
 Result<v1::ListScansResponse> ListScans(Engine& engine, const Call& call,
                                         const v1::ListScansRequest& request);
+Result<v1::CountScansResponse> CountScans(Engine& engine, const Call& call,
+                                          const v1::CountScansRequest& request);
+
+// worklist_listing.cc
+Result<v1::ListWorklistsResponse> ListWorklists(Engine& engine, const Call& call,
+                                                const v1::ListWorklistsRequest& request);
 
 // worklist_sealing.cc
 Result<v1::SealWorklistResponse> SealWorklist(Engine& engine, const Call& call,

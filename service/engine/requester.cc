@@ -50,7 +50,7 @@ Result<Permit> AskPermit(Engine& engine, const RequestContext& context, const sc
 
 Task<scan::Outcome> Dispatch(Engine& engine, const RequestContext& context, scan::Transfer transfer,
                              const upstream::Credential& credential, upstream::Abort* abort,
-                             const upstream::OutcomeSink& on_piece) {
+                             const upstream::OutcomeSink& on_piece, io::Room::Share* share) {
   const absl::Time sent = absl::Now();
   const bool is_anonymous = transfer.is_anonymous;
   const upstream::Credential none;
@@ -59,7 +59,7 @@ Task<scan::Outcome> Dispatch(Engine& engine, const RequestContext& context, scan
       is_anonymous ? source::Route{.ca_file = own.ca_file, .proxy = own.proxy} : source::Route{};
   scan::Outcome outcome =
       co_await upstream::Send(engine.http, std::move(transfer), is_anonymous ? uncertified : own,
-                              is_anonymous ? none : credential, abort, on_piece);
+                              is_anonymous ? none : credential, abort, on_piece, share);
   metrics::UpstreamRequestEnded(context.source->name, outcome.reply ? outcome.reply->status() : 0,
                                 outcome.piece.start + outcome.bytes, absl::Now() - sent);
   if (outcome.credential_renewable) {

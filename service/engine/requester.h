@@ -27,7 +27,8 @@ Result<Permit> AskPermit(Engine& engine, const RequestContext& context, const sc
 // Sends a request that has its permit and is charged.
 Task<scan::Outcome> Dispatch(Engine& engine, const RequestContext& context, scan::Transfer transfer,
                              const upstream::Credential& credential, upstream::Abort* abort,
-                             const upstream::OutcomeSink& on_piece = nullptr);
+                             const upstream::OutcomeSink& on_piece = nullptr,
+                             io::Room::Share* share = nullptr);
 
 // Holds back every request on the same source and credential.
 Task<> ShareThrottle(Engine& engine, const RequestContext& context, absl::Duration length);

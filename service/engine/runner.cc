@@ -16,14 +16,27 @@ namespace pagewarden::engine {
 namespace {
 
 constexpr int kDeltasPerRead = 200;
-// A waiting scan looks up this often, to notice a reload or a caller who has left.
+// A waiting scan looks up this often, to notice a caller who has left.
 constexpr absl::Duration kLongestSleep = absl::Seconds(1);
 constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
+// Work past either of these goes to a worker. Below them, the way there and back costs more.
+constexpr int64_t kHeavyBytes = 128'000;
+constexpr absl::Duration kHeavyTime = absl::Milliseconds(2);
+
+template <typename Items, typename Size>
+bool IsHeavy(const Items& items, Size size) {
+  size_t bytes = 0;
+  for (const auto& item : items) bytes += std::invoke(size, item);
+  return bytes > kHeavyBytes;
+}
 
 }  // namespace
 
 Runner::Runner(Engine& engine, std::string scan_id)
-    : engine_(engine), scan_id_(std::move(scan_id)), lease_(engine, scan_id_, wake_) {}
+    : engine_(engine),
+      scan_id_(std::move(scan_id)),
+      lease_(engine, scan_id_, wake_),
+      transfers_(engine, scan_id_, wake_) {}
 
 void Runner::Kick() {
   kicked_ = true;
@@ -35,10 +48,16 @@ void Runner::Kick() {
 void Runner::Interrupt(bool abort) {
   wake_.Notify();
   changed_.Notify();
-  for (auto& [attempt, transfer] : transfers_) {
-    if (abort) transfer.Request();
-  }
-  pieces_taken_.Notify();
+  if (abort) transfers_.Abort();
+}
+
+void Runner::Recheck() {
+  left_cleanly_ = false;
+  lease_.Recheck();
+}
+
+const scan::Scan* Runner::AtRest() const {
+  return !busy_ && CanSkipLoad() ? &state_.scan : nullptr;
 }
 
 Task<> Runner::KeepLease(std::shared_ptr<Runner> /*self*/) { co_await lease_.KeepAlive(); }
@@ -52,6 +71,7 @@ Task<> Runner::Drive(std::shared_ptr<Runner> /*self*/) {
     demands_.Fail(status);
     state_.scan.clear_stop();  // It may not have been committed.
     changed_.Notify();
+    TakeArrivals();
     // A response that Redis has not taken is worth keeping the lease for: any other replica would
     // fetch it again, and count that against upstream.
     if (ReasonOf(status) != v1::ERROR_REASON_STORE_UNAVAILABLE || !lease_.held() ||
@@ -59,10 +79,12 @@ Task<> Runner::Drive(std::shared_ptr<Runner> /*self*/) {
       break;
     co_await wake_.Wait(pause);
   }
-  while (!transfers_.empty()) {
+  while (transfers_.under_way()) {
     Interrupt(/*abort=*/true);
     co_await wake_.Wait(kLongestSleep);
   }
+  TakeArrivals();
+  transfers_.Clear();
   co_await lease_.Release();
   if (engine_.runners.draining() && state_.scan.background() && !finished()) {
     std::ignore = co_await engine_.roster.Put(store::Roster::Entry::Of(state_.scan), {});
@@ -80,7 +102,6 @@ Task<absl::Status> Runner::HoldWhileWanted() {
       end = absl::InternalError(error.what());
     }
     requests_.DropCharged();
-    senders_.clear();
     // Callers kick again while they wait, so only a kick that came too late calls for another go.
   } while (end.ok() && (*end == HoldEnd::kOvertaken || (kicked_ && (finished() || IsWanted()))) &&
            !engine_.runners.draining());
@@ -89,20 +110,30 @@ Task<absl::Status> Runner::HoldWhileWanted() {
 
 Result<Runner::HoldEnd> Runner::Hold() {
   kicked_ = false;
+  const bool skips_load = CanSkipLoad();
+  left_cleanly_ = false;
+  if (!skips_load) {
+    CO_ASSIGN_OR_RETURN(const bool can_go_on, co_await Load());
+    if (!can_go_on) co_return HoldEnd::kDone;
+  }
+  co_return co_await Work();
+}
+
+// Takes the lease. False if another holds it, or the scan has stopped.
+Result<bool> Runner::Load() {
   CO_ASSIGN_OR_RETURN(auto stored, co_await lease_.Acquire());
   if (!stored) {
     kicked_ = false;
-    co_return HoldEnd::kDone;
+    co_return false;
   }
   scan::Scan& scan = state_.scan = std::move(stored->scan);
   committed_ = scan.progress();
   deadline_ = scan::Deadline(scan);
   writes_ = {};
-  TellTransfers();
-  if (finished()) {
-    changed_.Notify();
-    co_return HoldEnd::kDone;
-  }
+  prepayment_.Forget();
+  Reconcile();
+  if (finished() || demands_.AnyMet(scan.log())) changed_.Notify();
+  if (finished()) co_return false;
   CO_RETURN_IF_ERROR(store::Decrypt(engine_.settings->keys, scan.sealed(),
                                     store::EncryptionContext(scan), state_.secrets));
   CO_RETURN_IF_ERROR(co_await CatchUp());
@@ -110,7 +141,7 @@ Result<Runner::HoldEnd> Runner::Hold() {
     CO_ASSIGN_OR_RETURN(const std::string run, co_await engine_.scans.RunOfRedis(scan_id_));
     scan::NoteStoreRun(scan, run, absl::Now(), writes_);
   }
-  co_return co_await Work();
+  co_return true;
 }
 
 // Brings the working set up to date with the deltas that other replicas committed.
@@ -123,7 +154,14 @@ Task<absl::Status> Runner::CatchUp() {
       CO_ASSIGN_OR_RETURN(const auto batch,
                           co_await engine_.scans.ReadDeltas(
                               scan_id_, from, std::min(from + kDeltasPerRead, deltas)));
-      for (const std::string& delta : batch) readable = readable && working_set_.Replay(delta);
+      const auto replay = [&] {
+        for (const std::string& delta : batch) readable = readable && working_set_.Replay(delta);
+      };
+      if (IsHeavy(batch, [](const std::string& delta) { return delta.size(); })) {
+        co_await engine_.workers.Run(tenant(), replay);
+      } else {
+        replay();
+      }
     }
     if (working_set_.IsCurrent(state_.scan)) co_return absl::OkStatus();
   }
@@ -139,10 +177,12 @@ Result<Runner::HoldEnd> Runner::Work() {
 
   for (uint64_t wakes = wake_.count(); !lease_.overtaken();) {
     Authorize();
-    const scan::Step step = scan::NextStep(NewContext(), requests_, IsWanted());
-    if (step.kind == kRelease) kicked_ = false;
-    if (step.kind == kSend || step.kind == kYield || step.kind == kRelease ||
-        (step.kind == kWait && !writes_.empty())) {
+    const scan::Step step = co_await NextStep();
+    if (step.kind == kRelease)
+      kicked_ = !finished() && IsWanted();            // A call may have come meanwhile.
+    if (step.kind == kWait && !lease_.held()) break;  // Nothing has shown the state to be current.
+    if (step.kind == kSend && prepayment_.Spend(state_.scan, absl::Now())) SendCharged();
+    if (NeedsCommit(step)) {
       CO_ASSIGN_OR_RETURN(const bool committed, co_await Commit(step.kind != kRelease));
       if (!committed) break;
     }
@@ -159,14 +199,19 @@ Result<Runner::HoldEnd> Runner::Work() {
         co_await ShareThrottle(engine_, ContextOf(step.stage), step.until - absl::Now());
         break;
       case kYield:
-        co_await engine_.background_pages.Pass();
+        co_await engine_.background_pages.Pass(tenant());
         break;
-      case kWait:
-        co_await wake_.Wait(wakes, std::min(step.until - absl::Now(), kLongestSleep));
+      case kWait: {
+        if (wake_.count() == wakes) transfers_.GiveRoomBack();
+        const absl::Duration left = std::min(step.until, prepayment_.lapses()) - absl::Now();
+        const bool needs_no_caller = state_.scan.background() && transfers_.under_way();
+        co_await wake_.Wait(wakes, needs_no_caller ? left : std::min(left, kLongestSleep));
         wakes = wake_.count();
         requests_.ClearPostponements();
         break;
+      }
       case kRelease:
+        left_cleanly_ = !finished();
         if (finished()) co_await Retire();
         co_return HoldEnd::kDone;
     }
@@ -174,9 +219,40 @@ Result<Runner::HoldEnd> Runner::Work() {
   co_return HoldEnd::kOvertaken;
 }
 
+Task<scan::Step> Runner::NextStep() {
+  TakeArrivals();
+  const bool wanted = IsWanted();
+  const std::optional<int64_t> to_judge = transfers_.BytesToJudge(state_.scan);
+  const bool admits = to_judge || std::ranges::any_of(state_.scan.walks(), &scan::Walk::has_held);
+  scan::Step step;
+  const auto take_step = [&] {
+    const scan::Context context = NewContext();
+    const int inspected = state_.scan.progress().records_inspected();
+    step = scan::NextStep(context, requests_, wanted);
+    if (state_.scan.progress().records_inspected() != inspected)
+      judging_is_slow_ = absl::Now() - context.now > kHeavyTime;
+  };
+  if (admits && (judging_is_slow_ || to_judge > kHeavyBytes)) {
+    co_await engine_.workers.Run(tenant(), take_step);
+  } else {
+    take_step();
+  }
+  co_return step;
+}
+
+bool Runner::NeedsCommit(const scan::Step& step) const {
+  using enum scan::Step::Kind;
+  if (step.kind == kWait) return !writes_.empty() || absl::Now() >= prepayment_.lapses();
+  return step.kind == kSend || step.kind == kYield || step.kind == kRelease;
+}
+
 // Charges the walk's next request, if it gets a permit.
 Task<absl::Status> Runner::Charge(scan::Walk& walk, RateLimiter::Ticket& ticket) {
-  const RequestContext context = ContextOf(walk.stage());
+  if (!transfers_.MakeRoom(walk.stage(), tenant())) {
+    requests_.Postpone(walk.stage(), absl::InfiniteFuture());
+    co_return absl::OkStatus();
+  }
+  RequestContext context = ContextOf(walk.stage());
   CO_ASSIGN_OR_RETURN(Permit permit, co_await AskPermit(engine_, context, &state_.scan, ticket));
   if (auto* stop = std::get_if<v1::Stop>(&permit)) {
     scan::StopSoon(state_.scan, std::move(*stop));
@@ -186,40 +262,26 @@ Task<absl::Status> Runner::Charge(scan::Walk& walk, RateLimiter::Ticket& ticket)
     Authorize();  // A token may have expired meanwhile.
     const std::string attempt = io::RandomHex(8);
     requests_.Charge({NewContext(), walk}, attempt, Traceparent());
-    senders_[attempt] = {context, std::get<upstream::Credential>(std::move(permit))};
+    transfers_.Prepare(attempt, std::move(context),
+                       std::get<upstream::Credential>(std::move(permit)));
   }
   co_return absl::OkStatus();
 }
 
 void Runner::SendCharged() {
-  for (scan::Request& request : requests_.TakeCharged()) {
-    Sender sender = std::move(senders_.at(request.attempt));
-    transfers_.try_emplace(request.attempt);
-    engine_.loop.Spawn(Transfer(shared_from_this(), std::move(request), std::move(sender)));
-  }
-  senders_.clear();
+  for (scan::Request& request : requests_.TakeCharged())
+    transfers_.Send(std::move(request), /*paced=*/state_.scan.background());
 }
 
-Task<> Runner::Transfer(std::shared_ptr<Runner> /*self*/, scan::Request request, Sender sender) {
-  upstream::Abort& abort = transfers_.at(request.attempt);
-  const upstream::OutcomeSink on_piece = [&](scan::Outcome piece) -> Task<> {
-    requests_.SetPiece(request.attempt, std::move(piece));
-    wake_.Notify();
-    while (requests_.HoldsPiece(request.attempt) && !abort.requested)
-      co_await pieces_taken_.Wait(absl::InfiniteDuration());
-  };
-  scan::Outcome outcome;
-  try {
-    outcome = co_await Dispatch(engine_, sender.context, std::move(request.transfer),
-                                sender.credential, &abort, on_piece);
-  } catch (const std::exception& error) {
-    io::LogWarning("a request failed", {{"scan_id", scan_id_}, {"error", error.what()}});
+void Runner::TakeArrivals() {
+  for (Transfers::Arrival& arrival : transfers_.TakeArrivals()) {
+    if (arrival.is_piece) {
+      requests_.SetPiece(arrival.attempt, std::move(arrival.outcome));
+    } else {
+      prepayment_.NoteResponse(arrival.took);
+      requests_.SetOutcome(arrival.attempt, std::move(arrival.outcome));
+    }
   }
-  if (abort.requested && !outcome.reply) outcome = {.bytes = outcome.bytes};
-  if (state_.scan.background()) co_await engine_.background_pages.Pass();
-  requests_.SetOutcome(request.attempt, std::move(outcome));
-  transfers_.erase(request.attempt);
-  wake_.Notify();
 }
 
 // False if the scan or its lease changed meanwhile; the state must then be loaded again.
@@ -227,24 +289,44 @@ Result<bool> Runner::Commit(bool keep_lease) {
   scan::Scan& scan = state_.scan;
   *scan.mutable_sealed() =
       store::Encrypt(engine_.settings->keys, state_.secrets, store::EncryptionContext(scan));
-  const scan::Writes writes = std::exchange(writes_, {});
-  const auto committed = co_await lease_.Commit(scan, writes, keep_lease);
+  scan::Writes writes = std::exchange(writes_, {});
+  store::Changes changes;
+  const auto encode = [&] { changes = store::Changes::Of(scan, writes); };
+  if (IsHeavy(writes.chunks, &scan::Chunk::bytes) ||
+      IsHeavy(writes.deltas, [](const std::string& delta) { return delta.size(); })) {
+    co_await engine_.workers.Run(tenant(), encode);
+  } else {
+    encode();
+  }
+  const bool has_records = !writes.chunks.empty();
+  if (owner_ == nullptr) writes.chunks.clear();  // Its access has been revoked.
+  Handover handover(demands_, scan, writes.chunks);
+  changes.read = handover.read();
+  writes = {};
+
+  const int records_per_page = scan.log().records() / std::max(scan.progress().pages(), 1);
+  prepayment_.BeforeCommit(scan, owner_ != nullptr ? plan_.sources[0].get() : nullptr,
+                           keep_lease && IsWanted(records_per_page), absl::Now());
+  const auto committed = co_await lease_.Commit(scan, std::move(changes), keep_lease);
   if (!committed.value_or(false)) co_return committed;
+  prepayment_.AfterCommit(scan);
+  handover.Complete(scan);
+
   metrics::ScanAdvanced(scan.query().source(), committed_, scan.progress());
+  const bool is_first_throttle = committed_.throttled() == 0 && scan.progress().throttled() > 0;
   committed_ = scan.progress();
-  TellTransfers();
-  if (finished() || (!writes.chunks.empty() && demands_.AnyMet(scan.log()))) changed_.Notify();
+  Reconcile();
+  if (finished()) co_return true;  // Callers are told once it has been retired.
+  if (has_records && demands_.AnyMet(scan.log())) changed_.Notify();
+  if (is_first_throttle) std::ignore = co_await engine_.index.Put(scan);
   co_return true;
 }
 
-// For a state that is the one in Redis. Ends the transfers that it has given up, and lets downloads
-// whose piece it has taken go on.
-void Runner::TellTransfers() {
+// For a state that is the one in Redis.
+void Runner::Reconcile() {
+  TakeArrivals();
   requests_.ForgetSettled(state_.scan);
-  for (auto& [attempt, transfer] : transfers_) {
-    if (!scan::Awaits(state_.scan, attempt)) transfer.Request();
-  }
-  pieces_taken_.Notify();
+  transfers_.Reconcile(state_.scan, requests_);
 }
 
 // Tidies up after a stop. Whatever fails here lapses by itself.
@@ -257,6 +339,7 @@ Task<> Runner::Retire() {
                                {"records", StrCat(scan.progress().records_inspected())}});
   working_set_ = {};
   co_await Withdraw(engine_, scan);
+  changed_.Notify();
 }
 
 // Decides afresh whether the scan may go on, and stops it if not.
@@ -275,14 +358,27 @@ RequestContext Runner::ContextOf(int stage) const {
           given.contains(stage) ? given.at(stage).token() : ""};
 }
 
-bool Runner::IsWanted() const {
+bool Runner::IsWanted(int records_to_come) const {
   return !engine_.runners.draining() &&
-         (state_.scan.background() || demands_.FirstUnmet(state_.scan.log()) != nullptr);
+         (state_.scan.background() ||
+          demands_.FirstBeyond(state_.scan.log().records() + records_to_come) != nullptr);
+}
+
+// Up to its first commit, a runner that works from a stale state must have spent nothing: no quota,
+// no slot of a rate. Single-use cursors and WAIT need the checks that come with a load.
+bool Runner::CanSkipLoad() const {
+  return left_cleanly_ && !state_.scan.background() && settings_ == engine_.settings &&
+         owner_ != nullptr && !engine_.redis.waits_for_replicas() &&
+         !store::Accounts::CountRequests(settings_->policy, *owner_) &&
+         std::ranges::none_of(state_.scan.terms(), &scan::Terms::spends_cursor) &&
+         std::ranges::none_of(plan_.sources,
+                              [](const auto& source) { return source->rate.has_value(); });
 }
 
 // Of the call that causes the next request, or else of the one that started the scan.
 std::string Runner::Traceparent() const {
-  const auto demand = state_.scan.background() ? nullptr : demands_.FirstUnmet(state_.scan.log());
+  const auto demand =
+      state_.scan.background() ? nullptr : demands_.FirstBeyond(state_.scan.log().records());
   return demand && !demand->traceparent.empty() ? demand->traceparent : state_.scan.traceparent();
 }
 

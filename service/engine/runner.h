@@ -2,13 +2,13 @@
 // wanted, and gives the lease back.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 
 #include "service/engine/demands.h"
 #include "service/engine/lease.h"
-#include "service/engine/requester.h"
+#include "service/engine/transfers.h"
+#include "service/scan/state/prepayment.h"
 #include "service/scan/step.h"
 
 namespace pagewarden::engine {
@@ -26,7 +26,11 @@ class Runner : public std::enable_shared_from_this<Runner> {
   void Interrupt(bool abort);
 
   // The scan was changed from outside; finds out at once whether that ends its work.
-  void Recheck() { lease_.Recheck(); }
+  void Recheck();
+
+  // The open scan as this runner left it, if it can go on from there without loading it. Another
+  // replica may have moved it since, which the runner's first commit would find out.
+  const scan::Scan* AtRest() const;
 
   // Notified after each commit that meets a demand or stops the scan.
   io::Signal& changed() { return changed_; }
@@ -38,27 +42,26 @@ class Runner : public std::enable_shared_from_this<Runner> {
  private:
   enum class HoldEnd : uint8_t { kDone, kOvertaken };
 
-  // What a charged request is to be sent with.
-  struct Sender {
-    RequestContext context;
-    upstream::Credential credential;
-  };
-
   Task<> Drive(std::shared_ptr<Runner> self);
   Task<> KeepLease(std::shared_ptr<Runner> self);
   Task<absl::Status> HoldWhileWanted();
   Result<HoldEnd> Hold();
+  Result<bool> Load();
   Task<absl::Status> CatchUp();
   Result<HoldEnd> Work();
+  Task<scan::Step> NextStep();
+  bool NeedsCommit(const scan::Step& step) const;
   Task<absl::Status> Charge(scan::Walk& walk, RateLimiter::Ticket& ticket);
   void SendCharged();
-  Task<> Transfer(std::shared_ptr<Runner> self, scan::Request request, Sender sender);
+  void TakeArrivals();
   Result<bool> Commit(bool keep_lease);
-  void TellTransfers();
+  void Reconcile();
   Task<> Retire();
 
   void Authorize();
-  bool IsWanted() const;
+  bool IsWanted(int records_to_come = 0) const;
+  bool CanSkipLoad() const;
+  const std::string& tenant() const { return state_.scan.owner().tenant(); }
   std::string Traceparent() const;
   RequestContext ContextOf(int stage) const;
   scan::Context NewContext() { return {plan_, working_set_, state_, writes_, absl::Now()}; }
@@ -67,7 +70,6 @@ class Runner : public std::enable_shared_from_this<Runner> {
   const std::string scan_id_;
   io::Signal changed_;
   io::Signal wake_;
-  io::Signal pieces_taken_;
   Lease lease_;
   Demands demands_;
 
@@ -80,14 +82,15 @@ class Runner : public std::enable_shared_from_this<Runner> {
   scan::Writes writes_;
   scan::WorkingSet working_set_;
   scan::Requests requests_;
-  // Both by attempt: for requests that are charged, and for those that are under way.
-  std::map<std::string, Sender> senders_;
-  std::map<std::string, upstream::Abort> transfers_;
+  Transfers transfers_;
+  scan::Prepayment prepayment_;
 
   v1::Progress committed_;
   absl::Time deadline_;  // As last loaded.
   bool busy_ = false;
   bool kicked_ = false;
+  bool left_cleanly_ = false;     // The state is as the commit that gave the lease back stored it.
+  bool judging_is_slow_ = false;  // As of the last response.
   absl::Time last_busy_ = absl::Now();
 };
 

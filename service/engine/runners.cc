@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "service/engine/index_upkeep.h"
 #include "service/engine/runner.h"
-#include "service/engine/scan_listing.h"
 
 namespace pagewarden::engine {
 namespace {
@@ -37,7 +37,10 @@ Task<> Runners::Tend(bool adopts) {
     for (const store::Roster::Entry& entry : due.value_or(std::vector<store::Roster::Entry>())) {
       engine_.loop.Spawn(Adopt(entry));
     }
-    if (adopts) co_await RefreshIndex(engine_);
+    if (adopts) {
+      co_await RefreshIndex(engine_);
+      std::ignore = co_await MigrateIndex(engine_, absl::ZeroDuration());
+    }
     co_await drain_began_.Wait(0, kTendInterval);
   }
 }
@@ -75,12 +78,16 @@ void Runners::DropIdle() {
   });
 }
 
+void Runners::Interrupt(bool abort) {
+  for (const auto& [id, runner] : runners_) runner->Interrupt(abort);
+}
+
 Task<> Runners::Drain(absl::Duration grace) {
   draining_ = true;
   drain_began_.Notify();
   const absl::Time patience = absl::Now() + grace;
   do {
-    for (const auto& [id, runner] : runners_) runner->Interrupt(/*abort=*/absl::Now() >= patience);
+    Interrupt(/*abort=*/absl::Now() >= patience);
     co_await io::Sleep(absl::Milliseconds(2));
   } while (busy_count() > 0);
 }

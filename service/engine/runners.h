@@ -28,6 +28,9 @@ class Runners {
   bool ready() const;
   int busy_count() const;
 
+  // Ends every wait, so that a reload takes effect. With `abort`, also the transfers in flight.
+  void Interrupt(bool abort);
+
   // Starts no further request, gives those in flight `grace`, and hands every lease over.
   Task<> Drain(absl::Duration grace);
   bool draining() const { return draining_; }

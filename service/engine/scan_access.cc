@@ -67,17 +67,21 @@ bool HaveSameSecretParams(const Call& call, const scan::Scan& one, const scan::S
   return !values_of(one).empty() && values_of(one) == values_of(other);
 }
 
+absl::Status CheckAccess(const Engine& engine, const Call& call, const scan::Scan& scan,
+                         access::Permission permission) {
+  RETURN_IF_ERROR(access::Authorize(call.caller, scan.owner(), permission, store::ScanNotFound()));
+  return permission == access::Permission::kUse
+             ? CheckStillAllowed(engine, scan.owner(), scan.query())
+             : absl::OkStatus();
+}
+
 Result<store::StoredScan> LoadFor(Engine& engine, const Call& call, const std::string& scan_id,
                                   access::Permission permission, store::Groups groups) {
   const auto label = scan::LabelRef::Parse(scan_id);
   CO_ASSIGN_OR_RETURN(store::StoredScan stored,
                       co_await (label ? LoadByLabel(engine, call, *label, groups)
                                       : engine.scans.Load(scan_id, groups)));
-  const scan::Scan& scan = stored.scan;
-  CO_RETURN_IF_ERROR(
-      access::Authorize(call.caller, scan.owner(), permission, store::ScanNotFound()));
-  if (permission == access::Permission::kUse)
-    CO_RETURN_IF_ERROR(CheckStillAllowed(engine, scan.owner(), scan.query()));
+  CO_RETURN_IF_ERROR(CheckAccess(engine, call, stored.scan, permission));
   co_return stored;
 }
 
@@ -112,7 +116,8 @@ Result<store::StoredScan> Amend(Engine& engine, const Call& call, const std::str
     CO_ASSIGN_OR_RETURN(const bool changed, co_await amendment(stored.scan, writes));
     if (!changed) co_return stored;
     CO_ASSIGN_OR_RETURN(const bool committed,
-                        co_await engine.scans.Commit(stored.scan, stored.version, writes, {},
+                        co_await engine.scans.Commit(stored.scan, stored.version,
+                                                     store::Changes::Of(stored.scan, writes), {},
                                                      call.settings->retention));
     if (committed) {
       if (const auto runner = engine.runners.Find(stored.scan.id())) runner->Recheck();

@@ -17,8 +17,12 @@ absl::StatusOr<std::string> CallerTokenFor(const Call& call, const source::Sourc
 // False too if that can no longer be told.
 bool HaveSameSecretParams(const Call& call, const scan::Scan& one, const scan::Scan& other);
 
-// `scan_id` may be a label. SCAN_NOT_FOUND or ACCESS_DENIED unless the caller may do this with it.
-// Using a scan also takes that its source is still allowed.
+// SCAN_NOT_FOUND or ACCESS_DENIED unless the caller may do this with it. Using a scan also takes
+// that its source is still allowed.
+absl::Status CheckAccess(const Engine& engine, const Call& call, const scan::Scan& scan,
+                         access::Permission permission);
+
+// `scan_id` may be a label. Fails as CheckAccess does.
 Result<store::StoredScan> LoadFor(Engine& engine, const Call& call, const std::string& scan_id,
                                   access::Permission permission,
                                   store::Groups groups = store::Groups::kLeftOut);

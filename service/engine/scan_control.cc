@@ -175,6 +175,7 @@ Result<v1::CancelScanResponse> CancelScan(Engine& engine, const Call& call,
     co_await Withdraw(engine, stored.scan);
   }
   v1::CancelScanResponse response;
+  response.set_already_stopped(!cancelled);
   *response.mutable_status() =
       scan::StatusOf(stored.scan, stored.read.sent, absl::Now(),
                      SeesContents(engine, call, stored.scan.owner(), stored.scan.query()));

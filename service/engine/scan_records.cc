@@ -4,7 +4,6 @@
 #include "service/engine/scan_access.h"
 #include "service/scan/records/delivery.h"
 #include "service/scan/records/lookup.h"
-#include "service/scan/report/report.h"
 
 namespace pagewarden::engine {
 namespace {
@@ -14,6 +13,8 @@ constexpr int kHintsPerRead = 1000;
 // Another replica's commits cannot wake a call here, so it looks again, ever less often.
 constexpr absl::Duration kFirstPoll = absl::Milliseconds(10);
 constexpr absl::Duration kLongestPoll = absl::Milliseconds(200);
+// While this replica runs the scan, only a cancel from elsewhere can go unseen.
+constexpr absl::Duration kLocalPoll = absl::Seconds(1);
 
 // About as many chunks as the reply has room for.
 int ChunksToRead(const stored::v1::Log& log, const scan::Delivery& delivery) {
@@ -37,15 +38,10 @@ Task<absl::Status> Fill(Engine& engine, const scan::Scan& scan, scan::Delivery& 
                                                         : delivery.Reach(scan, nullptr);
 }
 
-Result<v1::NextPageResponse> Answer(Engine& engine, const store::StoredScan& stored,
-                                    scan::Delivery delivery, bool peeks = false) {
-  const scan::ReadState read = peeks ? stored.read : delivery.After(stored.read);
-  if (read != stored.read)
-    CO_RETURN_IF_ERROR(co_await engine.scans.NoteRead(stored.scan.id(), read));
-  v1::NextPageResponse response = std::move(delivery).Finish(stored.scan, stored.read);
-  *response.mutable_status() =
-      scan::StatusOf(stored.scan, read.sent, absl::Now(), /*with_contents=*/true);
-  co_return response;
+Result<v1::NextPageResponse> Answer(Engine& engine, const scan::Scan& scan, Reading reading) {
+  if (const scan::ReadState read = reading.ReadAfter(); read != reading.read)
+    CO_RETURN_IF_ERROR(co_await engine.scans.NoteRead(scan.id(), read));
+  co_return std::move(reading).Finish(scan);
 }
 
 // Checks the reference, and answers with no records.
@@ -57,7 +53,33 @@ Result<v1::NextPageResponse> Confirm(Engine& engine, const store::StoredScan& st
                           scan.id(), ref.chunk, std::min(ref.chunk + 1, scan.log().chunks())));
   scan::Delivery delivery(scan, ref, limits);
   CO_RETURN_IF_ERROR(delivery.Reach(scan, chunks.empty() ? nullptr : chunks.data()));
-  co_return co_await Answer(engine, stored, std::move(delivery));
+  co_return co_await Answer(engine, scan, {std::move(delivery), stored.read});
+}
+
+absl::Status CheckDigest(const v1::NextPageRequest& request, const scan::Scan& scan) {
+  if (request.query_digest().empty() || request.query_digest() == scan.query_digest())
+    return absl::OkStatus();
+  return Error(v1::ERROR_REASON_CURSOR_QUERY_MISMATCH, "the reference belongs to another query");
+}
+
+// Leaves the reading with the demand, for the runner to fill.
+void Post(Demand& demand, Reading reading, const stored::v1::Log& log) {
+  demand.target = reading.delivery.target();
+  demand.target_bytes = log.bytes() + static_cast<int64_t>(reading.delivery.bytes_left());
+  demand.reading = std::move(reading);
+}
+
+// Sets the runner going, and returns when the scan is worth another look.
+Task<> AwaitChange(Runner& runner, const Demand& demand, uint64_t changes, absl::Duration poll,
+                   absl::Time answer_by) {
+  runner.Kick();
+  const absl::Time look_by = std::min(absl::Now() + kLocalPoll, answer_by);
+  do {
+    co_await runner.changed().Wait(changes, std::min(poll, look_by - absl::Now()));
+    poll = std::min(2 * poll, kLongestPoll);
+  } while (runner.changed().count() == changes && runner.busy() && !*demand.hangup &&
+           absl::Now() < look_by);
+  while (demand.in_handover && !demand.reply) co_await runner.changed().Wait(kFirstPoll);
 }
 
 // The chunks that may hold one of the ids, newest first.
@@ -90,34 +112,46 @@ Result<v1::NextPageResponse> NextPage(Engine& engine, const Call& call,
   const auto demand =
       std::make_shared<Demand>(Demand{.hangup = call.hangup, .traceparent = call.traceparent});
   std::shared_ptr<Runner> runner = engine.runners.Find(ref->scan_id);
-  std::optional<scan::Delivery> delivery;
+  bool has_waited = false;
+
+  // The usual call wants the page after the one that this replica has just given it.
+  if (const scan::Scan* scan = runner ? runner->AtRest() : nullptr;
+      scan != nullptr && !request.confirm_only() && !request.peek() && !engine.runners.draining() &&
+      request.ref() == scan::Reference::End(*scan).Text()) {
+    CO_RETURN_IF_ERROR(CheckAccess(engine, call, *scan, access::Permission::kUse));
+    CO_RETURN_IF_ERROR(CheckDigest(request, *scan));
+    Reading reading{{*scan, *ref, limits}};
+    CO_RETURN_IF_ERROR(reading.delivery.Reach(*scan, nullptr));
+    Post(*demand, std::move(reading), scan->log());
+    runner->Add(demand);
+    co_await AwaitChange(*runner, *demand, runner->changed().count(), kFirstPoll, answer_by);
+    has_waited = true;
+  }
 
   for (absl::Duration poll = kFirstPoll;; poll = std::min(2 * poll, kLongestPoll)) {
+    if (demand->reply) co_return *std::move(demand->reply);
+    CO_RETURN_IF_ERROR(demand->failure);
+    std::optional<Reading> reading = std::exchange(demand->reading, std::nullopt);
     const uint64_t changes = runner ? runner->changed().count() : 0;
     CO_ASSIGN_OR_RETURN(const auto stored,
                         co_await LoadFor(engine, call, ref->scan_id, access::Permission::kUse));
     const scan::Scan& scan = stored.scan;
-    if (!request.query_digest().empty() && request.query_digest() != scan.query_digest()) {
-      co_return Error(v1::ERROR_REASON_CURSOR_QUERY_MISMATCH,
-                      "the reference belongs to another query");
-    }
+    CO_RETURN_IF_ERROR(CheckDigest(request, scan));
     if (request.confirm_only()) co_return co_await Confirm(engine, stored, *ref, limits);
-    if (!delivery) delivery.emplace(scan, *ref, limits);
-    CO_RETURN_IF_ERROR(co_await Fill(engine, scan, *delivery));
+    if (!reading)
+      reading.emplace(Reading{.delivery = {scan, *ref, limits}, .peeks = request.peek()});
+    reading->read = stored.read;
+    CO_RETURN_IF_ERROR(co_await Fill(engine, scan, reading->delivery));
 
-    const bool first_look = demand->target == 0;
-    const bool out_of_time = !first_look && absl::Now() >= answer_by;
-    if (delivery->has_enough() || !scan::IsOpen(scan) || out_of_time || *call.hangup ||
+    const bool out_of_time = has_waited && absl::Now() >= answer_by;
+    if (reading->delivery.has_enough() || !scan::IsOpen(scan) || out_of_time || *call.hangup ||
         engine.runners.draining()) {
-      co_return co_await Answer(engine, stored, *std::move(delivery), request.peek());
+      co_return co_await Answer(engine, scan, *std::move(reading));
     }
     if (!runner) runner = engine.runners.For(scan.id());
-    if (first_look) runner->Add(demand);
-    demand->target = delivery->target();
-    demand->target_bytes = scan.log().bytes() + static_cast<int64_t>(delivery->bytes_left());
-    runner->Kick();
-    co_await runner->changed().Wait(changes, std::min(poll, answer_by - absl::Now()));
-    CO_RETURN_IF_ERROR(demand->failure);
+    if (!std::exchange(has_waited, true)) runner->Add(demand);
+    Post(*demand, *std::move(reading), scan.log());
+    co_await AwaitChange(*runner, *demand, changes, poll, answer_by);
   }
 }
 

@@ -9,9 +9,13 @@
 #include "service/scan/report/coverage.h"
 #include "service/scan/report/report.h"
 #include "service/scan/state/journal.h"
+#include "service/scan/state/stop.h"
 
 namespace pagewarden::engine {
 namespace {
+
+// How many of the journal's entries one call looks through for failures.
+constexpr int kEntriesPerSearch = 2000;
 
 // A place in each of a scan's two logs of gaps.
 struct GapPosition {
@@ -103,14 +107,18 @@ Result<v1::ReadJournalResponse> ReadJournal(Engine& engine, const Call& call,
                                             const v1::ReadJournalRequest& request) {
   const std::string listing = "journal " + request.scan_id();
   CO_ASSIGN_OR_RETURN(const int size, ListingSize(request.page_size()));
-  CO_ASSIGN_OR_RETURN(const int from, ReadPageIndex(listing, request.page_token()));
+  CO_ASSIGN_OR_RETURN(int next, ReadPageIndex(listing, request.page_token()));
+  if (request.from_sequence() < 0)
+    co_return Invalid("from_sequence", "must be positive, or 0 for the start");
+  const int from = next = std::max(next, request.from_sequence() - 1);
   CO_ASSIGN_OR_RETURN(
       auto stored, co_await LoadFor(engine, call, request.scan_id(), access::Permission::kWatch));
   const int written = stored.scan.log().journal_entries();
   scan::Writes unwritten;
   scan::Expire(stored.scan, absl::Now(), unwritten);
   const int total = stored.scan.log().journal_entries();
-  const int to = from + std::clamp(total - from, 0, size);
+  const int to =
+      from + std::clamp(total - from, 0, request.failed_only() ? kEntriesPerSearch : size);
 
   CO_ASSIGN_OR_RETURN(auto entries, co_await engine.scans.ReadJournal(stored.scan.id(), from,
                                                                       std::min(to, written)));
@@ -120,13 +128,16 @@ Result<v1::ReadJournalResponse> ReadJournal(Engine& engine, const Call& call,
   v1::ReadJournalResponse response;
   size_t bytes = 0;
   for (v1::JournalEntry& entry : entries) {
-    if (bytes > kMaxListingBytes) break;
+    if (bytes > kMaxListingBytes || response.entries_size() == size) break;
+    ++next;
+    entry.set_failed(scan::HasFailed(entry));
+    if (request.failed_only() && !entry.failed()) continue;
     if (!sees_contents) scan::HideContents(stored.scan, entry);
     bytes += entry.ByteSizeLong();
     *response.add_entries() = std::move(entry);
   }
-  if (const int next = from + response.entries_size(); next < total)
-    response.set_next_page_token(PageToken(listing, StrCat(next)));
+  response.set_total_size(total);
+  if (next < total) response.set_next_page_token(PageToken(listing, StrCat(next)));
   co_return response;
 }
 

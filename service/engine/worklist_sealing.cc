@@ -113,6 +113,7 @@ Result<v1::SealWorklistResponse> SealWorklist(Engine& engine, const Call& call,
     sealed = co_await LoadWorklist(engine, id);
   }
   CO_RETURN_IF_ERROR(sealed.status());
+  CO_RETURN_IF_ERROR(co_await engine.worklist_index.Put(sealed->value));
   v1::SealWorklistResponse response;
   CO_ASSIGN_OR_RETURN(*response.mutable_worklist(), co_await ViewFor(engine, call, sealed->value));
   co_return response;

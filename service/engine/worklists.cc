@@ -6,7 +6,6 @@
 #include "service/engine/scan_access.h"
 #include "service/io/log.h"
 #include "service/scan/records/annotation.h"
-#include "service/scan/start.h"
 #include "service/worklist/keys.h"
 #include "service/worklist/permission.h"
 #include "service/worklist/sealing.h"
@@ -97,6 +96,8 @@ Result<v1::ItemCounts> CountItems(Engine& engine, const Worklist& list) {
 Result<v1::Worklist> ViewFor(Engine& engine, const Call& call, const Worklist& list) {
   v1::Worklist view = list.view();
   CO_ASSIGN_OR_RETURN(*view.mutable_counts(), co_await CountItems(engine, list));
+  view.set_approval_reason(worklist::ApprovalReason(view));
+  view.set_principal(list.owner().principal());
   view.set_text(worklist::Describe(view));
   if (!call.caller.Has(access::Role::kApprover) &&
       !SeesContents(engine, call, list.owner(), list.query()))
@@ -163,13 +164,16 @@ Result<v1::ListItemsResponse> ListItems(Engine& engine, const Call& call,
 
 Result<v1::ApproveWorklistResponse> ApproveWorklist(Engine& engine, const Call& call,
                                                     const v1::ApproveWorklistRequest& request) {
-  CO_RETURN_IF_ERROR(scan::CheckNote("note", request.note()));
+  CO_RETURN_IF_ERROR(worklist::CheckDecisionNote(request.note()));
   for (int attempt = 0; attempt < kMaxSwaps; ++attempt) {
     CO_ASSIGN_OR_RETURN(auto list, co_await LoadWorklistFor(engine, call, request.worklist_id(),
                                                             access::Permission::kApprove));
-    if (worklist::Approve(list.value, call.caller.Name(), request.note())) {
+    const bool approves = worklist::Approve(list.value, call.caller.Name(), request.note());
+    if (approves) {
       CO_ASSIGN_OR_RETURN(const bool swapped, co_await engine.worklists.Replace(list));
       if (!swapped) continue;
+      std::ignore =
+          co_await engine.worklist_index.Put(list.value);  // Or else the next listing does.
       io::LogAudit("worklist approved", {{"worklist_id", request.worklist_id()},
                                          {"scan_id", list.value.view().scan_id()},
                                          {"principal", call.caller.Name()},
@@ -177,6 +181,7 @@ Result<v1::ApproveWorklistResponse> ApproveWorklist(Engine& engine, const Call& 
                                          {"trace_id", TraceIdOf(call.traceparent)}});
     }
     v1::ApproveWorklistResponse response;
+    response.set_already_approved(!approves);
     CO_ASSIGN_OR_RETURN(*response.mutable_worklist(), co_await ViewFor(engine, call, list.value));
     co_return response;
   }

@@ -24,6 +24,9 @@ using Parser = wire::request_parser<wire::string_body>;
 constexpr size_t kMaxBodyBytes = 4'000'000;
 constexpr uint32_t kMaxHeaderBytes = 64'000;
 constexpr std::chrono::seconds kPatience{60};
+// Anyone can take these up, so whoever has been slowest makes way for a newcomer.
+constexpr size_t kMaxConnections = 4096;
+constexpr size_t kMaxUnfinishedBytes = 32'000'000;  // Of all requests that are still coming in.
 
 // Every operation throws once the peer has left, or has stalled for kPatience.
 class Conversation : public std::enable_shared_from_this<Conversation> {
@@ -44,8 +47,10 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   }
 
   // Returns what is wrong with the request, if anything.
-  Task<boost::system::error_code> Read(Parser& parser) {
+  Task<boost::system::error_code> Read(Parser& parser,
+                                       const std::function<void(size_t)>& on_bytes) {
     Hurry();
+    silent_since = absl::Now();
     std::array<char, 16384> block;
     for (bool continued = false; !parser.is_done();) {
       boost::system::error_code error = wire::error::need_more;
@@ -59,9 +64,12 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
         co_await Write("HTTP/1.1 100 Continue\r\n\r\n");
         Hurry();
       }
-      inbox_.append(block.data(),
-                    co_await (tls_ ? tls_->async_read_some(asio::buffer(block), use_awaitable)
-                                   : socket.async_read_some(asio::buffer(block), use_awaitable)));
+      const size_t size =
+          co_await (tls_ ? tls_->async_read_some(asio::buffer(block), use_awaitable)
+                         : socket.async_read_some(asio::buffer(block), use_awaitable));
+      inbox_.append(block.data(), size);
+      silent_since = absl::Now();
+      on_bytes(size);
     }
     patience_.cancel();
     co_return boost::system::error_code();
@@ -91,6 +99,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   tcp::socket socket;
   std::string client_certificate;
   bool answering = false;
+  absl::Time silent_since = absl::Now();
+  size_t unfinished_bytes = 0;
 
  private:
   void Hurry() {
@@ -163,6 +173,8 @@ class BeastServer : public HttpServer {
       try {
         auto conversation = std::make_shared<Conversation>(loop_);
         co_await acceptor_.async_accept(conversation->socket, use_awaitable);
+        if (conversations_.size() >= kMaxConnections && !DropSlowest(/*least_bytes=*/0)) continue;
+        conversations_.insert(conversation);
         loop_.Spawn(Converse(self, std::move(conversation)));
         continue;
       } catch (const boost::system::system_error&) {
@@ -196,7 +208,6 @@ class BeastServer : public HttpServer {
 
   Task<> Converse(std::shared_ptr<BeastServer> /*self*/,
                   std::shared_ptr<Conversation> conversation) {
-    conversations_.insert(conversation);
     try {
       conversation->socket.set_option(tcp::no_delay(true));
       if (!options_.cert_file.empty()) co_await conversation->Handshake(TlsContext());
@@ -205,8 +216,32 @@ class BeastServer : public HttpServer {
     } catch (const std::exception&) {
       conversation->answering = false;  // The peer has left, or sent what Beast cannot hold.
     }
+    Drop(conversation);
+  }
+
+  void Drop(const std::shared_ptr<Conversation>& conversation) {
+    unfinished_bytes_ -= std::exchange(conversation->unfinished_bytes, 0);
     conversation->Close();
     conversations_.erase(conversation);
+  }
+
+  // Of those that we wait for, and that hold at least so much. False if there is none.
+  bool DropSlowest(size_t least_bytes) {
+    std::shared_ptr<Conversation> slowest;
+    for (const auto& conversation : conversations_) {
+      if (!conversation->answering && conversation->unfinished_bytes >= least_bytes &&
+          (!slowest || conversation->silent_since < slowest->silent_since))
+        slowest = conversation;
+    }
+    if (slowest) Drop(slowest);
+    return slowest != nullptr;
+  }
+
+  void CountBytes(Conversation& conversation, size_t bytes) {
+    conversation.unfinished_bytes += bytes;
+    unfinished_bytes_ += bytes;
+    for (bool dropped = true; dropped && unfinished_bytes_ > kMaxUnfinishedBytes;)
+      dropped = DropSlowest(/*least_bytes=*/1);
   }
 
   // One request and its answer. Returns whether another may follow.
@@ -214,7 +249,9 @@ class BeastServer : public HttpServer {
     Parser parser;
     parser.body_limit(kMaxBodyBytes);
     parser.header_limit(kMaxHeaderBytes);
-    if (const auto error = co_await conversation.Read(parser)) {
+    const auto error = co_await conversation.Read(
+        parser, [this, &conversation](size_t bytes) { CountBytes(conversation, bytes); });
+    if (error) {
       const bool too_large = error == wire::error::body_limit || error == wire::error::header_limit;
       const Answer refusal{{too_large ? 413 : 400,
                             {{"Content-Type", "text/plain"}},
@@ -223,6 +260,7 @@ class BeastServer : public HttpServer {
       co_await conversation.Write(HeadOf(refusal, false) + refusal.response.body);
       co_return false;
     }
+    unfinished_bytes_ -= std::exchange(conversation.unfinished_bytes, 0);
     conversation.answering = true;
     const bool keep_alive = parser.keep_alive() && parser.get().version() == 11;
     const Visit visit{FromWire(parser.release()), conversation.client_certificate,
@@ -247,6 +285,7 @@ class BeastServer : public HttpServer {
   std::optional<asio::ssl::context> tls_;
   absl::Time tls_read_at_ = absl::InfinitePast();
   std::set<std::shared_ptr<Conversation>> conversations_;
+  size_t unfinished_bytes_ = 0;
 };
 
 }  // namespace

@@ -10,22 +10,18 @@ constexpr int kPerTurn = 2;
 
 }  // namespace
 
-Task<> Pacer::Pass() {
+Task<> Pacer::Pass(const std::string& tenant) {
   if (passed_ == 0) AwaitNextTurn();
   if (passed_ < kPerTurn) {
     ++passed_;
     co_return;
   }
-  Signal turn;
-  queue_.push_back(&turn);
-  while (turn.count() == 0) co_await turn.Wait(absl::InfiniteDuration());
+  co_await queue_.Wait(tenant);
 }
 
 void Pacer::BeginTurn() {
-  for (passed_ = 0; passed_ < kPerTurn && !queue_.empty(); ++passed_) {
-    queue_.front()->Notify();
-    queue_.pop_front();
-  }
+  passed_ = 0;
+  while (passed_ < kPerTurn && queue_.WakeNext()) ++passed_;
   if (passed_ > 0) AwaitNextTurn();
 }
 

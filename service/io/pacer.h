@@ -1,10 +1,8 @@
-// Lets a few tasks through in each turn of the loop, in order. When there is more work than time,
+// Lets a few tasks through in each turn of the loop. When there is more work than time,
 // the rest wait here, and calls that come in meanwhile are served between them.
 #pragma once
 
-#include <deque>
-
-#include "service/io/task.h"
+#include "service/io/fair_queue.h"
 
 namespace pagewarden::io {
 
@@ -12,14 +10,14 @@ class Pacer {
  public:
   explicit Pacer(Loop& loop) : loop_(loop) {}
 
-  Task<> Pass();
+  Task<> Pass(const std::string& tenant);
 
  private:
   void BeginTurn();
   void AwaitNextTurn();
 
   Loop& loop_;
-  std::deque<Signal*> queue_;
+  FairQueue queue_;
   int passed_ = 0;  // In this turn.
 };
 

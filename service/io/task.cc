@@ -85,14 +85,34 @@ Task<> Sleep(absl::Duration duration) {
   co_await never.Wait(duration);
 }
 
+Task<> All(std::vector<Task<>> tasks) {
+  const auto executor = co_await asio::this_coro::executor;
+  size_t left = tasks.size();
+  std::exception_ptr thrown;
+  Signal done;
+  for (Task<>& task : tasks) {
+    asio::co_spawn(executor, std::move(task), [&](const std::exception_ptr& escaped) {
+      if (escaped) thrown = escaped;
+      if (--left == 0) done.Notify();
+    });
+  }
+  while (left > 0) co_await done.Wait(absl::InfiniteDuration());
+  if (thrown) std::rethrow_exception(thrown);
+}
+
 void Mutex::Unlock::operator()(Mutex* mutex) const {
-  mutex->locked_ = false;
-  mutex->unlocked_.Notify();
+  mutex->locked_ = !mutex->waiting_.empty();
+  if (!mutex->locked_) return;
+  mutex->waiting_.front()->Notify();
+  mutex->waiting_.pop_front();
 }
 
 Task<Mutex::Guard> Mutex::Lock() {
-  while (locked_) co_await unlocked_.Wait(absl::InfiniteDuration());
-  locked_ = true;
+  if (std::exchange(locked_, true)) {
+    Signal turn;
+    waiting_.push_back(&turn);
+    while (turn.count() == 0) co_await turn.Wait(absl::InfiniteDuration());
+  }
   co_return Guard(this);
 }
 

@@ -1,10 +1,12 @@
 // Coroutines on the service's one event loop. Apart from Loop, nothing here is thread-safe, and
-// nothing needs to be: all of the engine runs on the loop's thread.
+// nothing needs to be: the engine runs on the loop's thread, and gives Workers only pure work.
 #pragma once
 
 #include <boost/asio/awaitable.hpp>
 #include <cstdint>
+#include <list>
 #include <memory>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/clock.h"
@@ -72,7 +74,23 @@ class Signal {
 
 Task<> Sleep(absl::Duration duration);
 
-// Lets one task at a time through.
+// Runs the tasks side by side, and returns when all are done. Throws what one of them throws.
+Task<> All(std::vector<Task<>> tasks);
+
+// Likewise, with their results in the same order.
+template <typename T>
+Task<std::vector<T>> All(std::vector<Task<T>> tasks) {
+  const auto keep = [](Task<T> task, T& result) -> Task<> { result = co_await std::move(task); };
+  std::vector<T> results(tasks.size());
+  std::vector<Task<>> keeping;
+  keeping.reserve(tasks.size());
+  for (size_t i = 0; i < tasks.size(); ++i)
+    keeping.push_back(keep(std::move(tasks[i]), results[i]));
+  co_await All(std::move(keeping));
+  co_return results;
+}
+
+// Lets one task at a time through, in order.
 class Mutex {
  public:
   struct Unlock {
@@ -84,7 +102,7 @@ class Mutex {
 
  private:
   bool locked_ = false;
-  Signal unlocked_;
+  std::list<Signal*> waiting_;
 };
 
 }  // namespace io

@@ -169,6 +169,7 @@ bool Awaits(const Scan& scan, const std::string& attempt) {
 Step NextStep(const Context& context, Requests& requests, bool wanted) {
   Scan& scan = context.scan();
   if (!IsOpen(scan)) return {kRelease};
+  WriteOffPrepayment(scan, context.writes);
   if (HasManyWalks(scan) && TendWalks(context)) return {kContinue};
   if (const auto step = SettleOne(context, requests)) return *step;
 

@@ -3,20 +3,20 @@
 #include "service/base/digest.h"
 
 namespace pagewarden::store {
-namespace {
 
-bool LimitsRequests(const access::Limits& limits) {
-  return limits.quota || limits.max_stored_bytes;
+bool Accounts::CountRequests(const access::Policy& policy, const access::Principal& principal) {
+  const auto counts = [](const access::Limits& limits) {
+    return limits.quota || limits.max_stored_bytes;
+  };
+  return counts(principal.limits) || counts(policy.TenantOf(principal).limits);
 }
-
-}  // namespace
 
 Result<std::optional<Accounts::Refusal>> Accounts::Book(Event event, const access::Policy& policy,
                                                         const access::Principal& principal,
                                                         const scan::Scan* scan,
                                                         absl::Duration retention) {
   const access::Limits& of_tenant = policy.TenantOf(principal).limits;
-  if (event == Event::kRequest && !LimitsRequests(principal.limits) && !LimitsRequests(of_tenant))
+  if (event == Event::kRequest && !CountRequests(policy, principal))
     co_return std::optional<Refusal>();
 
   static constexpr std::array kEvents = {"open", "request", "close"};

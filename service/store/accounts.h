@@ -25,6 +25,9 @@ class Accounts {
                                       const access::Principal& principal, const scan::Scan* scan,
                                       absl::Duration retention);
 
+  // If not, booking a request does nothing.
+  static bool CountRequests(const access::Policy& policy, const access::Principal& principal);
+
  private:
   Redis& redis_;
 };

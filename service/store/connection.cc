@@ -36,19 +36,14 @@ Reply FromHiredis(const redisReply& raw) {
   return reply;
 }
 
+// hiredis's formatter would copy each page twice more.
 void AppendFormatted(const Command& command, std::string& out) {
-  std::vector<const char*> words;
-  std::vector<size_t> lengths;
-  for (const std::string& word : command) {
-    words.push_back(word.data());
-    lengths.push_back(word.size());
-  }
-  char* text = nullptr;
-  const int size =
-      redisFormatCommandArgv(&text, static_cast<int>(words.size()), words.data(), lengths.data());
-  if (size < 0) throw std::bad_alloc();
-  out.append(text, size);
-  redisFreeCommand(text);
+  constexpr size_t kFraming = 16;
+  size_t size = out.size() + kFraming;
+  for (const std::string& word : command) size += word.size() + kFraming;
+  out.reserve(size);
+  StrAppend(&out, "*", command.size(), "\r\n");
+  for (const std::string& word : command) StrAppend(&out, "$", word.size(), "\r\n", word, "\r\n");
 }
 
 class AsioConnection : public Connection, public std::enable_shared_from_this<AsioConnection> {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "service/io/embedded.h"
@@ -38,14 +39,21 @@ std::optional<Address> RedirectTarget(const std::string& error) {
 
 const Script& ScriptNamed(string_view name) {
   static const auto scripts = [] {
-    std::map<string_view, Script> found;
+    std::map<string_view, string_view> files;
+    std::map<std::string, string_view> includes;
     for (const auto& [path, text] : io::EmbeddedFiles()) {
       string_view stem = path;
-      if (!absl::ConsumePrefix(&stem, "store/scripts/")) continue;
+      if (!absl::ConsumePrefix(&stem, "store/scripts/") || !absl::ConsumeSuffix(&stem, ".lua"))
+        continue;
+      files[stem] = includes[StrCat("-- include ", stem, "\n")] = text;
+    }
+    std::map<string_view, Script> found;
+    for (const auto& [stem, file] : files) {
+      const std::string text = absl::StrReplaceAll(file, includes);
       std::string digest(SHA_DIGEST_LENGTH, '\0');
       SHA1(reinterpret_cast<const unsigned char*>(text.data()), text.size(),
            reinterpret_cast<unsigned char*>(digest.data()));
-      found[absl::StripSuffix(stem, ".lua")] = {std::string(text), absl::BytesToHexString(digest)};
+      found[stem] = {text, absl::BytesToHexString(digest)};
     }
     return found;
   }();
@@ -80,7 +88,7 @@ Result<std::string> Redis::Info(const std::string& key, const std::string& secti
   co_return Error(v1::ERROR_REASON_STORE_UNAVAILABLE, "Redis: INFO has no " + field);
 }
 
-Result<Reply> Redis::Send(const std::string& key, Command command, const Script* script,
+Result<Reply> Redis::Send(std::string key, Command command, const Script* script,
                           Durability durability) {
   const bool cluster = options_.mode == RedisOptions::Mode::kCluster;
   std::optional<Address> target;
@@ -156,6 +164,12 @@ std::string KeyOf(string_view tag, string_view part) { return StrCat("pw:{", tag
 
 std::string Millis(absl::Duration duration) {
   return StrCat(absl::ToInt64Milliseconds(absl::Ceil(duration, absl::Milliseconds(1))));
+}
+
+std::string SortableTime(absl::Time time) {
+  constexpr int64_t kLatest = (int64_t{1} << 44) - 1;
+  return StrCat(
+      absl::Hex(std::clamp<int64_t>(absl::ToUnixMillis(time), 0, kLatest), absl::kZeroPad11));
 }
 
 absl::Status Decode(const Reply& reply, string_view what, google::protobuf::MessageLite& message) {

@@ -19,7 +19,8 @@ class Redis {
  public:
   Redis(io::Loop& loop, const RedisOptions& options);
 
-  // The command's second word is its key.
+  // The command's second word is its key. Neither call refers to its arguments once it has
+  // returned.
   Result<Reply> Run(const Command& command);
 
   // Runs scripts/`script`.lua, which is headed by its keys, arguments and results. The keys share
@@ -31,13 +32,13 @@ class Redis {
   Result<std::string> Info(const std::string& key, const std::string& section,
                            const std::string& field);
 
+  bool waits_for_replicas() const { return options_.wait_replicas > 0; }
   absl::Time last_failure() const { return last_failure_; }
 
   void Close() { topology_.Close(); }
 
  private:
-  Result<Reply> Send(const std::string& key, Command command, const Script* script,
-                     Durability durability);
+  Result<Reply> Send(std::string key, Command command, const Script* script, Durability durability);
   Task<absl::Status> AwaitReplicas(Connection& connection);
   absl::Status Unavailable(string_view why);
 
@@ -51,6 +52,9 @@ std::string KeyOf(string_view tag, string_view part);
 
 // Rounded up.
 std::string Millis(absl::Duration duration);
+
+// Unix milliseconds, rounded down, as text of one length that sorts as the times do.
+std::string SortableTime(absl::Time time);
 
 // STATE_LOST unless the reply holds the message. `what` names it in the error.
 absl::Status Decode(const Reply& reply, string_view what, google::protobuf::MessageLite& message);

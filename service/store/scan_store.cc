@@ -60,11 +60,39 @@ absl::StatusOr<std::vector<Message>> Parsed(
   return messages;
 }
 
+std::vector<std::string> ArgumentsOf(const scan::ReadState& read) {
+  return {StrCat(read.sent), StrCat(read.confirmed), read.unread_ref};
+}
+
 void SetExpiry(scan::Scan& scan, absl::Duration retention) {
   scan.mutable_clock()->set_expires(absl::ToUnixMillis(absl::Now() + retention));
 }
 
 }  // namespace
+
+Changes Changes::Of(const scan::Scan& scan, const scan::Writes& writes) {
+  Changes changes{.groups = writes.groups};
+  const auto append = [&changes](char log, int64_t index, std::string value) {
+    changes.log.push_back(FieldOf(log, index));
+    changes.log.push_back(std::move(value));
+  };
+  int64_t index = scan.log().chunks() - std::ssize(writes.chunks);
+  for (const scan::Chunk& chunk : writes.chunks) {
+    append(kIdHints, index, scan::IdHints(chunk));
+    append(kChunks, index++, chunk.Encode());
+  }
+  index = scan.log().deltas() - std::ssize(writes.deltas);
+  for (const std::string& delta : writes.deltas) append(kDeltas, index++, delta);
+  index = scan.tree().failed_gaps() - std::ssize(writes.failed);
+  for (const v1::Gap& gap : writes.failed) append(kFailedGaps, index++, gap.SerializeAsString());
+  index = scan.tree().unproven_gaps() - std::ssize(writes.unproven);
+  for (const v1::Gap& gap : writes.unproven)
+    append(kUnprovenGaps, index++, gap.SerializeAsString());
+  for (const v1::JournalEntry& entry : writes.journal) {
+    append(kJournal, entry.sequence() - 1, entry.SerializeAsString());
+  }
+  return changes;
+}
 
 absl::Status ScanNotFound() {
   return Error(v1::ERROR_REASON_SCAN_NOT_FOUND,
@@ -120,40 +148,24 @@ Result<std::string> ScanStore::Renew(const std::string& id, const Lease& lease) 
   co_return reply.text;
 }
 
-Result<bool> ScanStore::Commit(scan::Scan& scan, std::string& version, const scan::Writes& writes,
+Result<bool> ScanStore::Commit(scan::Scan& scan, std::string& version, Changes changes,
                                const Lease& lease, absl::Duration retention) {
   retention = scan::RetentionOf(scan, retention);
   SetExpiry(scan, retention);
-  reduce::ChangedGroups groups = writes.groups;
+  reduce::ChangedGroups& groups = changes.groups;
   const std::string frozen = UpgradeFormat(scan, groups) ? EncodeFrozen(scan) : "";
   const std::string next_version = io::RandomHex(8);
   std::vector<std::string> args = {lease.holder,      Millis(lease.length), version, next_version,
                                    EncodeState(scan), Millis(retention),    frozen};
+  std::ranges::move(changes.read ? ArgumentsOf(*changes.read) : std::vector<std::string>(3),
+                    std::back_inserter(args));
   if (scan.format() != 2) groups.clear();
   args.push_back(StrCat(groups.size()));
   for (const auto& [aggregate, group] : groups) {
     args.push_back(GroupField(aggregate, group));
     args.push_back(scan.tally().aggregates(aggregate).groups().at(group).SerializeAsString());
   }
-  const auto append = [&args](char log, int64_t index, std::string value) {
-    args.push_back(FieldOf(log, index));
-    args.push_back(std::move(value));
-  };
-  int64_t index = scan.log().chunks() - std::ssize(writes.chunks);
-  for (const scan::Chunk& chunk : writes.chunks) {
-    append(kIdHints, index, scan::IdHints(chunk));
-    append(kChunks, index++, chunk.Encode());
-  }
-  index = scan.log().deltas() - std::ssize(writes.deltas);
-  for (const std::string& delta : writes.deltas) append(kDeltas, index++, delta);
-  index = scan.tree().failed_gaps() - std::ssize(writes.failed);
-  for (const v1::Gap& gap : writes.failed) append(kFailedGaps, index++, gap.SerializeAsString());
-  index = scan.tree().unproven_gaps() - std::ssize(writes.unproven);
-  for (const v1::Gap& gap : writes.unproven)
-    append(kUnprovenGaps, index++, gap.SerializeAsString());
-  for (const v1::JournalEntry& entry : writes.journal) {
-    append(kJournal, entry.sequence() - 1, entry.SerializeAsString());
-  }
+  std::ranges::move(changes.log, std::back_inserter(args));
 
   CO_ASSIGN_OR_RETURN(
       const Reply reply,
@@ -167,9 +179,7 @@ Result<std::string> ScanStore::RunOfRedis(const std::string& id) {
 }
 
 Task<absl::Status> ScanStore::NoteRead(const std::string& id, const scan::ReadState& read) {
-  co_return (co_await redis_.Eval("deliver", {KeyOf(id, "scan")},
-                                  {StrCat(read.sent), StrCat(read.confirmed), read.unread_ref}))
-      .status();
+  co_return (co_await redis_.Eval("deliver", {KeyOf(id, "scan")}, ArgumentsOf(read))).status();
 }
 
 Result<std::vector<scan::Chunk>> ScanStore::ReadChunks(const std::string& id, int from, int to) {

@@ -25,6 +25,16 @@ struct Lease {
   absl::Duration length;
 };
 
+// What a commit writes beside the state.
+struct Changes {
+  // Compresses the records, which takes a while if there are many.
+  static Changes Of(const scan::Scan& scan, const scan::Writes& writes);
+
+  reduce::ChangedGroups groups;
+  std::vector<std::string> log;         // Fields and values, in turns.
+  std::optional<scan::ReadState> read;  // If a reply goes out on this commit's success.
+};
+
 enum class Groups : uint8_t { kLeftOut, kLoaded };
 
 absl::Status ScanNotFound();
@@ -49,10 +59,11 @@ class ScanStore {
   // The state's version; empty if the lease has gone to another.
   Result<std::string> Renew(const std::string& id, const Lease& lease);
 
-  // Writes all or nothing, and on success sets the new version. False if the state or the lease
-  // changed since `version` was read. A lease with no holder is neither checked nor touched.
-  Result<bool> Commit(scan::Scan& scan, std::string& version, const scan::Writes& writes,
-                      const Lease& lease, absl::Duration retention);
+  // Writes all or nothing, and on success sets the new version. False if the state has changed
+  // since `version` was read, or if another has the lease. A lease with no holder is neither
+  // checked nor touched.
+  Result<bool> Commit(scan::Scan& scan, std::string& version, Changes changes, const Lease& lease,
+                      absl::Duration retention);
 
   // Changes whenever the scan could have lost writes: at a failover or a restart.
   Result<std::string> RunOfRedis(const std::string& id);

@@ -59,7 +59,8 @@ absl::StatusOr<Credential> ReadCredential(const source::Auth& auth,
 }
 
 Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const source::Route& route,
-                         const Credential& credential, Abort* abort, const OutcomeSink& on_piece) {
+                         const Credential& credential, Abort* abort, const OutcomeSink& on_piece,
+                         io::Room::Share* share) {
   http::Request& request = transfer.request;
   const bool in_query = credential.to && credential.to->kind == source::Place::Kind::kQuery;
   if (in_query) request.url.RemoveParam(credential.to->name);
@@ -85,7 +86,7 @@ Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const sour
     return outcome;
   };
   const PieceSink sink = [&](Fetched piece) { return on_piece(outcome_of(std::move(piece))); };
-  co_return outcome_of(co_await client.Fetch(transfer, route, abort, sink));
+  co_return outcome_of(co_await client.Fetch(transfer, route, abort, sink, share));
 }
 
 }  // namespace pagewarden::upstream

@@ -33,6 +33,6 @@ using OutcomeSink = std::function<Task<>(scan::Outcome)>;
 // Sends the request with the credential in it, exactly once even if a next URL already carries it.
 Task<scan::Outcome> Send(HttpClient& client, scan::Transfer transfer, const source::Route& route,
                          const Credential& credential, Abort* abort = nullptr,
-                         const OutcomeSink& on_piece = nullptr);
+                         const OutcomeSink& on_piece = nullptr, io::Room::Share* share = nullptr);
 
 }  // namespace pagewarden::upstream

@@ -159,6 +159,19 @@ size_t Easy::OnHeader(string_view line) {
   return line.size();
 }
 
+// For a body that is to reach that size.
+bool Easy::MakeRoom(int64_t bytes) {
+  if (bytes <= static_cast<int64_t>(body_.capacity())) return true;
+  const int64_t likely = std::min(length_ >= bytes ? length_.value_or(0) : 2 * bytes, max_bytes_);
+  // What it was given beforehand may well be enough.
+  const int64_t room = share_ != nullptr && share_->bytes() >= bytes && !(length_ >= bytes)
+                           ? share_->bytes()
+                           : likely;
+  if (share_ != nullptr && !share_->Reserve(room, *share_changed_)) return false;
+  body_.reserve(room);
+  return true;
+}
+
 size_t Easy::OnBody(string_view bytes) {
   constexpr size_t kFull = 512'000;
   if (full_ != nullptr && body_.size() >= kFull) {
@@ -170,12 +183,20 @@ size_t Easy::OnBody(string_view bytes) {
   // The rows within the limit are of use.
   if (too_large_ && full_ != nullptr) body_.append(bytes.data(), max_bytes_ - received_);
   if (too_large_) return 0;
-  if (received_ == 0 && full_ == nullptr)
-    body_.reserve(std::clamp<int64_t>(length_.value_or(0), 0, max_bytes_));
+  if (full_ == nullptr && !MakeRoom(received_ + std::ssize(bytes))) {
+    paused_ = true;
+    share_changed_->Notify();
+    return CURL_WRITEFUNC_PAUSE;
+  }
   body_.append(bytes.data(), bytes.size());
   received_ += std::ssize(bytes);
   if (reads_past_length_) last_heard_ = absl::Now();
   return bytes.size();
+}
+
+void Easy::MoveDeadline(absl::Time deadline) {
+  curl_easy_setopt(handle(), CURLOPT_TIMEOUT_MS, 0L);
+  deadline_ = deadline;
 }
 
 void Easy::Unpause() {

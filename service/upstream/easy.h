@@ -20,6 +20,14 @@ class Easy {
 
   // For a download. `full` is notified when it pauses.
   void PauseWhenFull(io::Signal& full) { full_ = &full; }
+  // For a page. It pauses while the share waits; `changed` is notified then, and once it has grown.
+  void PauseForRoom(io::Room::Share& share, io::Signal& changed) {
+    share_ = &share;
+    share_changed_ = &changed;
+  }
+  // libcurl cannot move its timeout, so from here on whoever performs the transfer keeps to this.
+  void MoveDeadline(absl::Time deadline);
+  absl::Time deadline() const { return deadline_; }
   bool is_paused() const { return paused_; }
   void Unpause();
   std::string TakeBody() { return std::exchange(body_, {}); }
@@ -36,6 +44,7 @@ class Easy {
   void ReadPastLength();
   bool HasFallenSilent();
   size_t OnHeader(string_view line);
+  bool MakeRoom(int64_t bytes);
   size_t OnBody(string_view bytes);
 
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
@@ -47,6 +56,9 @@ class Easy {
   size_t header_bytes_ = 0;
   int64_t received_ = 0;
   io::Signal* full_ = nullptr;
+  io::Room::Share* share_ = nullptr;
+  io::Signal* share_changed_ = nullptr;
+  absl::Time deadline_ = absl::InfiniteFuture();
   bool paused_ = false;
   int sends_ = 0;
   bool headers_ended_ = false;

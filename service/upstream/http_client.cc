@@ -13,14 +13,29 @@ constexpr absl::Duration kIdleLife = absl::Minutes(1);
 }  // namespace
 
 Task<Fetched> HttpClient::Fetch(const scan::Transfer& transfer, const source::Route& route,
-                                Abort* abort, const PieceSink& sink) {
+                                Abort* abort, const PieceSink& sink, io::Room::Share* share) {
   Abort never;
   Easy easy(transfer, route);
   if (closed_) co_return easy.Finish(CURLE_ABORTED_BY_CALLBACK);
   Abort& own = abort != nullptr ? *abort : never;
   if (transfer.download_stall)
     co_return co_await Download(transfer, easy, own, sink).Run(FirstWithRoom());
-  co_return easy.Finish(co_await FirstWithRoom().Perform(easy, own));
+  if (share != nullptr) easy.PauseForRoom(*share, own.signal);
+  const absl::Time began = absl::Now();
+  const absl::Time hard_end = began + std::max(transfer.timeout, transfer.longest);
+  absl::Duration waited;
+  const Multi::Drain await_room = [&]() -> Task<bool> {
+    const absl::Time paused = absl::Now();
+    easy.MoveDeadline(hard_end);
+    while (share->waits() && !own.requested && absl::Now() < hard_end)
+      co_await own.signal.Wait(hard_end - absl::Now());
+    waited += absl::Now() - paused;
+    easy.MoveDeadline(std::min(hard_end, began + transfer.timeout + waited));
+    co_return true;
+  };
+  const CURLcode code = co_await FirstWithRoom().Perform(easy, own, &await_room);
+  if (share != nullptr) share->Trim(easy.received());
+  co_return easy.Finish(code);
 }
 
 // The first, so that a quiet service has all its connections in one place to reuse.

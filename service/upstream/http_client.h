@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "service/base/status.h"
+#include "service/io/room.h"
 #include "service/io/task.h"
 #include "service/scan/state/transfer.h"
 
@@ -39,8 +40,10 @@ class HttpClient {
  public:
   explicit HttpClient(io::Loop& loop) : loop_(loop) {}
 
+  // With a `share`, the body comes in only as far as that can grow.
   Task<Fetched> Fetch(const scan::Transfer& transfer, const source::Route& route,
-                      Abort* abort = nullptr, const PieceSink& sink = nullptr);
+                      Abort* abort = nullptr, const PieceSink& sink = nullptr,
+                      io::Room::Share* share = nullptr);
 
   // Ends every transfer and closes every connection.
   void Close();

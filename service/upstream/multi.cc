@@ -31,8 +31,11 @@ Task<CURLcode> Multi::Perform(Easy& transfer, Abort& abort, const Drain* drain) 
   curl_multi_add_handle(handle_, easy);
   Act(CURL_SOCKET_TIMEOUT, 0);  // Sends it now, not a turn of the loop later.
   while (!pending.code && !abort.requested) {
-    if (!transfer.is_paused()) {
-      co_await abort.signal.Wait(absl::InfiniteDuration());
+    const absl::Duration left = transfer.deadline() - absl::Now();
+    if (left <= absl::ZeroDuration()) {
+      pending.code = CURLE_OPERATION_TIMEDOUT;
+    } else if (!transfer.is_paused()) {
+      co_await abort.signal.Wait(left);
     } else if (!co_await (*drain)()) {
       break;
     } else if (!pending.code && !abort.requested) {

@@ -21,7 +21,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
   Multi(const Multi&) = delete;
   ~Multi() { Close(); }
 
-  // Empties a transfer that has paused. Returns whether it is to go on.
+  // Makes room for a transfer that has paused. Returns whether it is to go on.
   using Drain = std::function<Task<bool>()>;
 
   Task<CURLcode> Perform(Easy& transfer, Abort& abort, const Drain* drain = nullptr);

@@ -6,6 +6,7 @@
 #include "service/base/times.h"
 #include "service/scan/start.h"
 #include "service/scan/state/owner.h"
+#include "service/worklist/permission.h"
 
 namespace pagewarden::worklist {
 namespace {
@@ -170,7 +171,7 @@ absl::StatusOr<Entry> Settle(const Worklist& list, Entry entry,
   }
   if (request.note().empty())
     return Invalid("note", "is required: say how the outcome was found out");
-  RETURN_IF_ERROR(scan::CheckNote("note", request.note()));
+  RETURN_IF_ERROR(CheckDecisionNote(request.note()));
   if (StateOf(list, entry, now) != v1::ITEM_STATE_IN_DOUBT) {
     return Error(v1::ERROR_REASON_WRONG_STATE, "only an item that is in doubt can be settled");
   }

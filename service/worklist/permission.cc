@@ -1,6 +1,9 @@
 #include "service/worklist/permission.h"
 
+#include <re2/re2.h>
+
 #include "service/base/times.h"
+#include "service/scan/start.h"
 
 namespace pagewarden::worklist {
 namespace {
@@ -10,6 +13,19 @@ constexpr absl::Duration kDefaultHold = absl::Minutes(5);
 constexpr absl::Duration kLongestHold = absl::Hours(24);
 
 }  // namespace
+
+std::string ApprovalReason(const v1::Worklist& view) {
+  if (!view.awaits_approval() && view.approved_by().empty()) return "";
+  if (!view.exhaustive()) return "the scan is not exhaustive";
+  return "a tested field was missing, could not be compared, or held digits as text";
+}
+
+absl::Status CheckDecisionNote(const std::string& note) {
+  static const RE2 kBlank(R"([\pZ\pC]+)");
+  RETURN_IF_ERROR(scan::CheckNote("note", note));
+  return RE2::FullMatch(note, kBlank) ? Invalid("note", "must hold more than white space")
+                                      : absl::OkStatus();
+}
 
 bool Approve(Worklist& list, const std::string& approver, const std::string& note) {
   v1::Worklist& view = *list.mutable_view();

@@ -5,6 +5,12 @@
 
 namespace pagewarden::worklist {
 
+// For Worklist.approval_reason.
+std::string ApprovalReason(const v1::Worklist& view);
+
+// Of an approval or a settlement.
+absl::Status CheckDecisionNote(const std::string& note);
+
 // False if it does not await approval, and so is left as it is.
 bool Approve(Worklist& list, const std::string& approver, const std::string& note);
 

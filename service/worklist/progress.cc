@@ -1,5 +1,7 @@
 #include "service/worklist/progress.h"
 
+#include "service/worklist/permission.h"
+
 namespace pagewarden::worklist {
 namespace {
 
@@ -35,8 +37,7 @@ std::string NonZero(std::initializer_list<std::pair<int, string_view>> counts) {
 std::string DescribeApproval(const v1::Worklist& view) {
   if (!view.awaits_approval())
     return view.approved_by().empty() ? "not needed" : "given by " + view.approved_by();
-  if (!view.exhaustive()) return "needed, since the scan is not exhaustive";
-  return "needed, since a tested field was missing, could not be compared, or held digits as text";
+  return "needed, since " + ApprovalReason(view);
 }
 
 }  // namespace

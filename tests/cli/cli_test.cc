@@ -1,7 +1,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "service/cli/requests.h"
+#include "service/cli/conditions.h"
 #include "tests/support/running_service.h"
 
 namespace pagewarden {

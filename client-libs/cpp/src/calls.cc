@@ -184,6 +184,11 @@ absl::StatusOr<v1::ListScansResponse> Client::ListScans(const v1::ListScansReque
   return stubs_->Call(stubs_->scans, &ScanStub::ListScans, request);
 }
 
+absl::StatusOr<v1::CountScansResponse> Client::CountScans(
+    const v1::CountScansRequest& request) const {
+  return stubs_->Call(stubs_->scans, &ScanStub::CountScans, request);
+}
+
 absl::StatusOr<v1::GetCallerResponse> Client::GetCaller(const v1::GetCallerRequest& request) const {
   return stubs_->Call(stubs_->scans, &ScanStub::GetCaller, request);
 }
@@ -245,6 +250,11 @@ absl::StatusOr<v1::SealWorklistResponse> Client::SealWorklist(
 absl::StatusOr<v1::GetWorklistResponse> Client::GetWorklist(
     const v1::GetWorklistRequest& request) const {
   return stubs_->Call(stubs_->worklists, &WorklistStub::GetWorklist, request);
+}
+
+absl::StatusOr<v1::ListWorklistsResponse> Client::ListWorklists(
+    const v1::ListWorklistsRequest& request) const {
+  return stubs_->Call(stubs_->worklists, &WorklistStub::ListWorklists, request);
 }
 
 absl::StatusOr<v1::ListItemsResponse> Client::ListItems(const v1::ListItemsRequest& request) const {

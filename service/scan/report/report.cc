@@ -9,6 +9,8 @@
 #include "service/scan/report/claim.h"
 #include "service/scan/report/coverage.h"
 #include "service/scan/report/verdict.h"
+#include "service/scan/state/pauses.h"
+#include "service/scan/walk/exchange.h"
 
 namespace pagewarden::scan {
 namespace {
@@ -50,7 +52,7 @@ std::string CoverageInWords(const v1::ScanReport& report) {
 
 v1::ScanStatus StatusOfAnswer(const Scan& scan, int delivered, bool with_contents) {
   v1::ScanStatus status;
-  status.set_completion(IsComplete(scan) ? v1::COMPLETION_COMPLETE : v1::COMPLETION_PARTIAL);
+  status.set_completion(CompletionOf(scan));
   status.set_consistency(ConsistencyOf(scan));
   status.set_exhaustive(IsExhaustive(scan));
   status.set_claim(with_contents ? scan.answer().claim() : "The rows of an answer.");
@@ -94,6 +96,8 @@ std::string TextOf(const v1::ScanReport& report) {
   }
   if (HasRelations(report.query()) || !report.splits().empty()) text += CoverageInWords(report);
   line("Completion", CompletionInWords(status));
+  if (status.has_wait_end_time())
+    line("Waiting", "until " + FormatInstant(FromProto(status.wait_end_time())));
   if (status.has_stop()) {
     line("Stop reason", StrCat(NameOf(status.stop().reason()), ": ", status.stop().detail()));
     line("Next", status.advice());
@@ -113,9 +117,7 @@ std::string TextOf(const v1::ScanReport& report) {
 v1::ScanStatus StatusOf(const Scan& scan, int delivered, absl::Time now, bool with_contents) {
   if (scan.has_answer()) return StatusOfAnswer(scan, delivered, with_contents);
   v1::ScanStatus status;
-  status.set_completion(IsOpen(scan)       ? v1::COMPLETION_OPEN
-                        : IsComplete(scan) ? v1::COMPLETION_COMPLETE
-                                           : v1::COMPLETION_PARTIAL);
+  status.set_completion(CompletionOf(scan));
   status.set_consistency(ConsistencyOf(scan));
   status.set_exhaustive(IsExhaustive(scan));
   status.set_claim(Claim(scan, delivered, with_contents));
@@ -125,6 +127,8 @@ v1::ScanStatus StatusOf(const Scan& scan, int delivered, absl::Time now, bool wi
   v1::Progress& progress = *status.mutable_progress() = scan.progress();
   progress.set_records_delivered(delivered);
   *progress.mutable_elapsed() = ToProto(Elapsed(scan, now));
+  if (progress.has_waited()) *progress.mutable_time_paused() = ToProto(TimePaused(scan, now));
+  if (const auto end = WaitEnd(scan, now)) *status.mutable_wait_end_time() = ToProto(*end);
   for (std::string& warning : Warnings(scan)) status.add_warnings(std::move(warning));
   return status;
 }

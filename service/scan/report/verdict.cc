@@ -80,6 +80,11 @@ bool IsComplete(const Scan& scan) {
   return scan.stop().reason() == v1::STOP_REASON_END_OF_COLLECTION;
 }
 
+v1::Completion CompletionOf(const Scan& scan) {
+  if (IsOpen(scan)) return v1::COMPLETION_OPEN;
+  return IsComplete(scan) ? v1::COMPLETION_COMPLETE : v1::COMPLETION_PARTIAL;
+}
+
 bool IsExhaustive(const Scan& scan) { return IsComplete(scan) && Proves(ConsistencyOf(scan)); }
 
 std::vector<std::string> UnseenTestedFields(const Scan& scan) {

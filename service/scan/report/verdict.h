@@ -10,6 +10,7 @@ namespace pagewarden::scan {
 
 v1::Consistency ConsistencyOf(const Scan& scan);
 
+v1::Completion CompletionOf(const Scan& scan);
 bool IsComplete(const Scan& scan);
 bool IsExhaustive(const Scan& scan);
 

@@ -60,6 +60,7 @@ v1::JournalEntry EventEntry(v1::JournalKind kind, std::string note, absl::Time n
 }
 
 void HideContents(const Scan& scan, v1::JournalEntry& entry) {
+  entry.set_excerpt_withheld(!entry.excerpt().empty());
   entry.clear_excerpt();
   entry.clear_params();
   entry.clear_ranges();

@@ -1,6 +1,7 @@
 #include "service/scan/state/stop.h"
 
 #include "service/scan/state/journal.h"
+#include "service/scan/state/pauses.h"
 #include "service/source/envelope.h"
 
 namespace pagewarden::scan {
@@ -102,6 +103,15 @@ bool BlamesUpstream(v1::StopReason reason) {
   }
 }
 
+bool HasFailed(const v1::JournalEntry& entry) {
+  if (entry.kind() != v1::JOURNAL_KIND_REQUEST) return false;
+  if (entry.stop_reason() != 0 && BlamesUpstream(entry.stop_reason())) return true;
+  // A status such as 404 may be how a list ends.
+  const bool is_refused = entry.status() >= 400 && !entry.note().empty() &&
+                          entry.stop_reason() != v1::STOP_REASON_END_OF_COLLECTION;
+  return entry.status() == 0 || is_refused || absl::EndsWith(entry.note(), kToBeRepeated);
+}
+
 void AddDoubt(Walk& walk, const stored::v1::Doubt& doubt) {
   constexpr int kMaxDoubts = 5;
   auto& doubts = *walk.mutable_findings()->mutable_doubts();
@@ -140,6 +150,17 @@ void GiveUpRequest(Scan& scan, Walk& walk, absl::Time now, Writes& writes) {
   walk.mutable_attempt()->clear_in_flight();
 }
 
+void WriteOffPrepayment(Scan& scan, Writes& writes) {
+  if (!scan.has_prepayment()) return;
+  v1::JournalEntry entry =
+      EventEntry(v1::JOURNAL_KIND_REQUEST, "charged ahead; it is unknown whether it was sent",
+                 absl::FromUnixMillis(scan.prepayment().charged()));
+  entry.set_method(scan.terms(0).method());
+  entry.set_path(scan.walks(0).path());
+  Append(scan, std::move(entry), writes);
+  scan.clear_prepayment();
+}
+
 void Halt(Scan& scan, v1::Stop stop, absl::Time now, Writes& writes) {
   for (Walk& walk : *scan.mutable_walks()) {
     if (!IsInFlight(walk)) continue;
@@ -147,6 +168,7 @@ void Halt(Scan& scan, v1::Stop stop, absl::Time now, Writes& writes) {
     if (!RisksCursor(scan, walk) || !stop.resumable() || walk.has_closing()) continue;
     Forfeit(TermsOf(scan, walk), HasManyWalks(scan) ? *walk.mutable_stop() = stop : stop);
   }
+  WriteOffPrepayment(scan, writes);
   if (!HasManyWalks(scan)) stop = FinalStop(*scan.mutable_walks(0), std::move(stop));
   v1::JournalEntry entry = EventEntry(v1::JOURNAL_KIND_STOP, stop.detail(), now);
   entry.set_stop_reason(stop.reason());
@@ -168,6 +190,7 @@ void StopWalk(Scan& scan, Walk& walk, v1::Stop stop, absl::Time now, Writes& wri
 
 void Close(Scan& scan, v1::Stop stop, absl::Time now) {
   const absl::Duration spent = absl::Ceil(Elapsed(scan, now), absl::Milliseconds(1));
+  EndPauses(scan, now);
   scan.mutable_clock()->set_spent(absl::ToInt64Milliseconds(spent));
   *scan.mutable_stop() = std::move(stop);
   scan.clear_stopping();

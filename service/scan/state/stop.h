@@ -18,6 +18,12 @@ v1::Stop QuotaStop(std::string detail, absl::Duration retry_after);
 // Whether upstream's response, and not a limit or a policy, is the cause.
 bool BlamesUpstream(v1::StopReason reason);
 
+// Ends the journal's note on a request that is to be tried again.
+inline constexpr string_view kToBeRepeated = "; to be repeated";
+
+// For JournalEntry.failed, which is not stored.
+bool HasFailed(const v1::JournalEntry& entry);
+
 // Withholds the word "all" for good.
 void AddDoubt(Walk& walk, const stored::v1::Doubt& doubt);
 
@@ -27,6 +33,9 @@ v1::Stop FinalStop(Walk& walk, v1::Stop stop);
 
 // Journals the walk's request in flight, if it has one, as never answered.
 void GiveUpRequest(Scan& scan, Walk& walk, absl::Time now, Writes& writes);
+
+// Likewise for a request that a loaded scan has been charged ahead.
+void WriteOffPrepayment(Scan& scan, Writes& writes);
 
 // Stops an open scan over something other than a response, and journals that. Requests in flight
 // are given up.

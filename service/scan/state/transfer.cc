@@ -5,7 +5,10 @@ namespace pagewarden::scan {
 Transfer MakeTransfer(const source::Source& source, http::Request request, absl::Duration time_left,
                       const std::string& traceparent) {
   if (!traceparent.empty()) request.headers.Set("traceparent", traceparent);
-  return {std::move(request), std::min(source.retry.timeout, time_left), source.max_page_bytes};
+  return {.request = std::move(request),
+          .timeout = std::min(source.retry.timeout, time_left),
+          .max_bytes = source.max_page_bytes,
+          .longest = time_left};
 }
 
 }  // namespace pagewarden::scan

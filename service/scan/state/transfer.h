@@ -19,6 +19,8 @@ struct Transfer {
   // Set for an export's file: how long upstream may be silent. The file is unpacked if it is gzip,
   // and comes in pieces if its format has rows.
   std::optional<absl::Duration> download_stall;
+  // A wait for memory is not upstream's fault, and lengthens the timeout up to this.
+  absl::Duration longest;
 };
 
 // Within the source's own limits on time and size. The body is read as JSON.

@@ -3,6 +3,7 @@
 #include "service/scan/state/budget.h"
 #include "service/scan/state/journal.h"
 #include "service/scan/state/masker.h"
+#include "service/scan/state/pauses.h"
 #include "service/scan/state/stop.h"
 #include "service/scan/walk/ending.h"
 #include "service/scan/walk/export_file.h"
@@ -241,13 +242,15 @@ void Describe(const v1::Stop& stop, bool is_trial, v1::JournalEntry& entry) {
   entry.set_note(StrCat(is_trial ? "a trial request for a smaller page; " : "", stop.detail()));
 }
 
-void CountTimes(const v1::JournalEntry& entry, v1::Progress& progress) {
+void CountTimes(const v1::JournalEntry& entry, Scan& scan, absl::Time now) {
+  v1::Progress& progress = *scan.mutable_progress();
   const absl::Duration took = FromProto(entry.duration());
   *progress.mutable_upstream_time() = ToProto(FromProto(progress.upstream_time()) + took);
   *progress.mutable_slowest_request() =
       ToProto(std::max(FromProto(progress.slowest_request()), took));
-  if (entry.has_wait())
-    *progress.mutable_waited() = ToProto(FromProto(progress.waited()) + FromProto(entry.wait()));
+  if (!entry.has_wait()) return;
+  BeginPause(scan, now, FromProto(entry.wait()));
+  *progress.mutable_waited() = ToProto(FromProto(progress.waited()) + FromProto(entry.wait()));
 }
 
 }  // namespace
@@ -326,6 +329,18 @@ void Interrupt(const Turn& turn, v1::Stop stop) {
   Halt(turn.scan(), std::move(stop), turn.now, turn.writes);
 }
 
+std::optional<absl::Time> WaitEnd(const Scan& scan, absl::Time now) {
+  absl::Time first = absl::InfiniteFuture();
+  for (const Walk& walk : scan.walks()) {
+    if (IsInFlight(walk)) return std::nullopt;
+    if (walk.has_held()) continue;
+    first = std::min(
+        first, std::max(NotBefore(scan, walk), absl::FromUnixMillis(walk.pass().job().poll_at())));
+  }
+  return IsOpen(scan) && first > now && first < Deadline(scan) ? std::optional(first)
+                                                               : std::nullopt;
+}
+
 std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome) {
   Scan& scan = turn.scan();
   std::vector<std::string> hidden = SecretValuesOf(turn.state.secrets);
@@ -347,7 +362,7 @@ std::optional<absl::Duration> Settle(const Turn& turn, const Outcome& outcome) {
   Verdict stop = fits ? AfterClosing(turn, Judge(turn, outcome, masker, entry))
                       : LimitStop(scan, v1::STOP_REASON_BYTE_LIMIT_EXCEEDED);
   // A lost request's duration is that of the takeover, and says nothing of upstream.
-  if (outcome.kind != Outcome::Kind::kLost) CountTimes(entry, *scan.mutable_progress());
+  if (outcome.kind != Outcome::Kind::kLost) CountTimes(entry, scan, turn.now);
 
   if (stop) TrySplitting(turn, *stop);
   const bool is_fault = stop && BlamesUpstream(stop->reason()) && turn.walk.replaced_by().empty();

@@ -12,6 +12,9 @@ namespace pagewarden::scan {
 // The earliest time for the walk's next request.
 absl::Time NotBefore(const Scan& scan, const Walk& walk);
 
+// The first of those times, if the scan does nothing but wait for it.
+std::optional<absl::Time> WaitEnd(const Scan& scan, absl::Time now);
+
 // How many bytes that request may bring, so that all in flight together stay within the budget. 0
 // if it must wait for some of them to end.
 int64_t ByteShare(const Turn& turn);

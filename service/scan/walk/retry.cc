@@ -40,7 +40,7 @@ std::optional<v1::Stop> Schedule(const Turn& turn, const Failure& failure,
   const bool has_retries = failure.retries < failure.allowed;
   if (has_retries && turn.now + wait < Deadline(turn.scan())) {
     *entry.mutable_wait() = ToProto(wait);
-    entry.set_note(failure.what + "; to be repeated");
+    entry.set_note(StrCat(failure.what, kToBeRepeated));
     return std::nullopt;
   }
   v1::Stop stop = MakeStop(

@@ -1,4 +1,6 @@
 // Lines of conditions and field names, and then records to try them on.
+#include "service/cli/conditions.h"
+
 #include "service/cli/requests.h"
 #include "service/reduce/reduction.h"
 #include "tests/fuzz/targets.h"

@@ -91,6 +91,7 @@ class Client {
   absl::StatusOr<v1::ListGapsResponse> ListGaps(const v1::ListGapsRequest& request) const;
   absl::StatusOr<v1::ReadJournalResponse> ReadJournal(const v1::ReadJournalRequest& request) const;
   absl::StatusOr<v1::ListScansResponse> ListScans(const v1::ListScansRequest& request) const;
+  absl::StatusOr<v1::CountScansResponse> CountScans(const v1::CountScansRequest& request) const;
   absl::StatusOr<v1::GetCallerResponse> GetCaller(const v1::GetCallerRequest& request) const;
   // It is cancelled once `is_wanted`, which is asked now and then, returns false.
   absl::StatusOr<v1::AskResponse> Ask(v1::AskRequest request,
@@ -106,6 +107,8 @@ class Client {
   absl::StatusOr<v1::SealWorklistResponse> SealWorklist(
       const v1::SealWorklistRequest& request) const;
   absl::StatusOr<v1::GetWorklistResponse> GetWorklist(const v1::GetWorklistRequest& request) const;
+  absl::StatusOr<v1::ListWorklistsResponse> ListWorklists(
+      const v1::ListWorklistsRequest& request) const;
   absl::StatusOr<v1::ListItemsResponse> ListItems(const v1::ListItemsRequest& request) const;
   absl::StatusOr<v1::ApproveWorklistResponse> ApproveWorklist(
       const v1::ApproveWorklistRequest& request) const;
