@@ -47,7 +47,7 @@ function(add_black_box_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PAGEWARDEN=$<TARGET_FILE:pagewarden>")
 endfunction()
 
-foreach(suite Fleet Endings Walks Ranges Asking Credentials Providers Presets Drafting Limits Monitoring Packaging Soak)
+foreach(suite Fleet Endings Walks Ranges Asking Credentials Providers Presets Drafting Limits Monitoring Packaging Manual Soak)
   string(TOLOWER ${suite} folder)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(file IN LISTS files)
