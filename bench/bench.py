@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
+from harness.redis_proxy import RedisProxy
 from harness.redis_server import RedisServer
 from harness.service import Service, principal
 from nginx import Upstream
-from redis_proxy import RedisProxy
 
 BINARY = os.path.abspath(os.environ.get("PAGEWARDEN", ""))
 

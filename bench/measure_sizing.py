@@ -6,8 +6,8 @@ import dataclasses
 from collections.abc import Awaitable
 
 from calls import Caller, connect, start_in_background
+from harness.redis_proxy import RedisProxy
 from nginx import RECORDS_PER_PAGE
-from redis_proxy import RedisProxy
 from table import Row
 
 from bench import Bench, Server, check

@@ -4,8 +4,8 @@ import asyncio
 import statistics
 
 from calls import Caller, connect, latency
+from harness.redis_proxy import RedisProxy, Sent
 from nginx import RECORDS_PER_PAGE
-from redis_proxy import RedisProxy, Sent
 from table import Row
 
 from bench import Bench, check
@@ -29,7 +29,7 @@ async def _sent_for(caller: Caller, proxy: RedisProxy, pages: int, pause: float)
             await asyncio.sleep(pause)
     whole = ids == list(range((pages + 2) * RECORDS_PER_PAGE, 0, -1))
     check(reply.status.exhaustive and whole, reply.status.claim)
-    return proxy.sent[marks[1] : marks[-1]]
+    return list(proxy.sent[marks[1] : marks[-1]])
 
 
 async def _pages_a_second(bench: Bench, caller: Caller, pages: int) -> float:

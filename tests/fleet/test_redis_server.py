@@ -131,12 +131,13 @@ class Outages(FleetCase):
 
     def test_a_full_redis_is_still_cleared_of_an_expired_scans_listing(self):
         self.assertWhole(self.serve().caller().scan())
-        (scan_id,) = self.redis.command("HKEYS", "pw:{index}:entries")
+        (entries,) = self.redis.command("KEYS", "pw:{index*:entries")
+        (scan_id,) = self.redis.command("HKEYS", entries)
         # As its expiry would leave things.
         self.redis.command("DEL", f"pw:{{{scan_id}}}:scan", f"pw:{{{scan_id}}}:log")
         self.redis.command("CONFIG", "SET", "maxmemory", 1)
-        self.redis.command("EVAL", MAKE_DUE, 1, "pw:{index}:due", scan_id)
-        wait_until(lambda: not self.redis.command("KEYS", "pw:{index}:*"), "an empty index")
+        self.redis.command("EVAL", MAKE_DUE, 1, entries.replace("entries", "due"), scan_id)
+        wait_until(lambda: not self.redis.command("KEYS", "pw:{index*"), "an empty index")
 
     def test_nothing_goes_upstream_while_redis_hangs(self):
         self.assertPausesFor(self.redis.freeze, self.redis.thaw, timeout="1s")
