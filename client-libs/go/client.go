@@ -22,6 +22,9 @@ import (
 	pb "pagewarden/pagewardenv1"
 )
 
+// Without a scheme, gRPC would connect to just one of a host's addresses.
+const resolveAll = "dns:///"
+
 // Options configure a Client. The zero value connects in plain text with no token.
 type Options struct {
 	Token string
@@ -47,6 +50,9 @@ type Client struct {
 // Dial returns a client for "host:port" without waiting for the connection. Calls take turns
 // among the addresses that the host resolves to.
 func Dial(address string, options Options) (*Client, error) {
+	if err := checkAddress(address); err != nil {
+		return nil, err
+	}
 	if options.Timeout == 0 {
 		options.Timeout = time.Minute
 	}
@@ -61,9 +67,8 @@ func Dial(address string, options Options) (*Client, error) {
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, 2*time.Second
 
-	// Without a scheme, gRPC would connect to just one of the host's addresses.
 	if !strings.Contains(address, "://") && !strings.HasPrefix(address, "unix:") {
-		address = "dns:///" + address
+		address = resolveAll + address
 	}
 
 	c := &Client{options: options}
@@ -112,7 +117,7 @@ func (c *Client) call(ctx context.Context, method string, request, reply any, co
 		err := invoke(attempt, method, request, reply, conn, options...)
 		cancel()
 		if !retry.again(ctx, err) {
-			return typed(ctx, err)
+			return c.typed(ctx, err)
 		}
 	}
 }

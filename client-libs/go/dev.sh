@@ -16,9 +16,9 @@ export GOFLAGS='-mod=mod -buildvcs=false' GOPROXY=off GOWORK=off CGO_ENABLED=0
 enter_consumer() {
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
-  mkdir -p "$work"/{pagewarden,consumer/example}
-  cp -r go.mod ./*.go pagewardenv1 "$work/pagewarden"
-  cp -r scenarios "$work/consumer"
+  mkdir -p "$work/consumer/example"
+  cp -r . "$work/pagewarden"
+  mv "$work/pagewarden/scenarios" "$work/consumer"
   # shellcheck disable=SC2016 # The backticks are Markdown's.
   sed -n '/^```go$/,/^```$/{/^```/!p}' README.md >"$work/consumer/example/main.go"
   cd "$work/consumer"
@@ -40,6 +40,7 @@ enter_consumer() {
 
 case ${1:-} in
   generate)
+    cp "$root/LICENSE" .
     rm -rf pagewardenv1
     protoc -I "$root/proto" --go_out=module=pagewarden:. --go-grpc_out=module=pagewarden:. \
       "$root"/proto/pagewarden/v1/*.proto

@@ -24,13 +24,18 @@ type Error struct {
 
 	status *status.Status
 	cause  error
+	advice string
 }
 
 func (e *Error) Error() string {
-	if e.status.Message() == "" {
-		return "pagewarden: " + e.Code.String()
+	message := e.status.Message()
+	if message == "" {
+		message = e.Code.String()
 	}
-	return "pagewarden: " + e.status.Message()
+	if e.advice != "" {
+		return "pagewarden: " + e.advice + " (" + message + ")"
+	}
+	return "pagewarden: " + message
 }
 
 // GRPCStatus lets status.Code and status.FromError read the error.
@@ -74,7 +79,7 @@ type BlockedError struct {
 
 func (e *BlockedError) Error() string { return "pagewarden: " + e.Obstacle }
 
-func typed(ctx context.Context, err error) error {
+func (c *Client) typed(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -92,5 +97,6 @@ func typed(ctx context.Context, err error) error {
 			failure.RetryAfter = d.RetryDelay.AsDuration()
 		}
 	}
+	failure.advice = c.advice(failure)
 	return failure
 }

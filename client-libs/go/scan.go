@@ -7,8 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	pb "pagewarden/pagewardenv1"
 )
 
@@ -189,8 +187,13 @@ func (s *Scan) Resume(ctx context.Context, budget *pb.Budget, purpose string) er
 
 // Cancel stops the scan for good. What it collected stays readable.
 func (s *Scan) Cancel(ctx context.Context) (*pb.ScanStatus, error) {
-	reply, err := s.client.CancelScan(ctx, &pb.CancelScanRequest{ScanId: s.ID})
+	reply, err := s.TryCancel(ctx)
 	return reply.GetStatus(), err
+}
+
+// TryCancel is like Cancel, with AlreadyStopped to say that it came too late to change anything.
+func (s *Scan) TryCancel(ctx context.Context) (*pb.CancelScanResponse, error) {
+	return s.client.CancelScan(ctx, &pb.CancelScanRequest{ScanId: s.ID})
 }
 
 // Watch calls visit with a scan's status now and after each change, until the scan stops or visit
@@ -214,71 +217,7 @@ func (c *Client) Watch(ctx context.Context, scanID string, visit func(*pb.ScanSt
 			return nil
 		}
 		if !retry.again(ctx, err) {
-			return typed(ctx, err)
+			return c.typed(ctx, err)
 		}
-	}
-}
-
-// EachScan calls visit with each scan that meets the filter, which may be nil, newest first, until
-// visit fails.
-func (c *Client) EachScan(ctx context.Context, filter *pb.ListScansRequest, visit func(*pb.ScanSummary) error) error {
-	request := &pb.ListScansRequest{}
-	proto.Merge(request, filter)
-	for {
-		page, err := c.ListScans(ctx, request)
-		if err != nil {
-			return err
-		}
-		for _, scan := range page.Scans {
-			if err := visit(scan); err != nil {
-				return err
-			}
-		}
-		if page.NextPageToken == "" {
-			return nil
-		}
-		request.PageToken = page.NextPageToken
-	}
-}
-
-// EachSource calls visit with each of the caller's sources whose name or description has every word
-// of search, until visit fails.
-func (c *Client) EachSource(ctx context.Context, search string, visit func(*pb.SourceInfo) error) error {
-	request := &pb.ListSourcesRequest{Search: search}
-	for {
-		page, err := c.ListSources(ctx, request)
-		if err != nil {
-			return err
-		}
-		for _, source := range page.Sources {
-			if err := visit(source); err != nil {
-				return err
-			}
-		}
-		if page.NextPageToken == "" {
-			return nil
-		}
-		request.PageToken = page.NextPageToken
-	}
-}
-
-// EachGap calls visit with each walk of a scan that failed or is unproven, the failed ones first,
-// until visit fails.
-func (c *Client) EachGap(ctx context.Context, scanID string, visit func(*pb.Gap) error) error {
-	request := &pb.ListGapsRequest{ScanId: scanID}
-	for {
-		page, err := c.ListGaps(ctx, request)
-		if err != nil {
-			return err
-		}
-		for _, gap := range page.Gaps {
-			if err := visit(gap); err != nil {
-				return err
-			}
-		}
-		if page.NextPageToken == "" {
-			return nil
-		}
-		request.PageToken = page.NextPageToken
 	}
 }

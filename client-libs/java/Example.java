@@ -3,7 +3,9 @@ import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.MetadataUtils;
+import java.net.ConnectException;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import pagewarden.v1.Budget;
 import pagewarden.v1.NextPageRequest;
 import pagewarden.v1.NextPageResponse;
@@ -20,9 +22,14 @@ public final class Example {
 
   public static void main(String[] args) {
     String token = System.getenv("PAGEWARDEN_TOKEN");
-    if (args.length != 3 || token == null) {
-      System.err.println("usage: PAGEWARDEN_TOKEN=TOKEN java Example HOST:PORT SOURCE MAX_PAGES");
-      System.exit(2);
+    if (args.length != 3) {
+      exit(2, "usage: PAGEWARDEN_TOKEN=TOKEN java Example HOST:PORT SOURCE MAX_PAGES");
+    }
+    if (token == null || token.isEmpty()) {
+      exit(2, "There is no token: set PAGEWARDEN_TOKEN.");
+    }
+    if (args[0].matches("(?i)https?://.*")) {
+      exit(2, "The address must be the service's gRPC HOST:PORT, not a URL.");
     }
     Metadata headers = new Metadata();
     headers.put(
@@ -36,12 +43,39 @@ public final class Example {
           ScanServiceGrpc.newBlockingStub(channel)
               .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers));
       status = printRecords(scans, args[1], Integer.parseInt(args[2]));
+    } catch (StatusRuntimeException failure) {
+      exit(1, explain(failure, args[0]));
+      return;
     } finally {
       channel.shutdownNow();
     }
     System.out.println(status.getClaim());
     // A scan that ends early is a result, not an exception, so the status must be checked.
     System.exit(status.getExhaustive() ? 0 : 3);
+  }
+
+  private static void exit(int code, String message) {
+    System.err.println(message);
+    System.exit(code);
+  }
+
+  /** Only a failure of the connection has a cause; the service's own messages say what to do. */
+  private static String explain(StatusRuntimeException failure, String address) {
+    Throwable cause = failure.getCause();
+    if (cause instanceof ConnectException) {
+      return "Nothing is listening at "
+          + address
+          + ". Start the service with \"pagewarden serve\", or correct the address.";
+    }
+    if (cause instanceof SSLException) {
+      return "TLS with "
+          + address
+          + " failed. Set tls in the service's configuration, and name a private CA with"
+          + " -Djavax.net.ssl.trustStore. ("
+          + cause.getClass().getSimpleName()
+          + ")";
+    }
+    return failure.getMessage();
   }
 
   private static ScanStatus printRecords(ScanServiceBlockingStub scans, String source, int pages) {

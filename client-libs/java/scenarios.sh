@@ -27,3 +27,17 @@ expect() {
 # shellcheck disable=SC2016 # The backticks are Markdown's.
 expect "the README's example" 0 25 bash -c "$(sed -n '/^```sh$/,/^```$/{/^```/!p}' README.md)"
 expect 'budget stop' 3 20 java Example "$PAGEWARDEN_ADDRESS" projects 2
+
+# advises NAME EXIT_CODE ADDRESS ADVICE
+advises() {
+  expect "$1" "$2" 0 java Example "$3" projects 1
+  grep -qF "$4" "$work/log" && return
+  cat "$work/log" >&2
+  echo "FAIL $1: it does not say '$4'" >&2
+  exit 1
+}
+
+advises 'no service' 1 "$PAGEWARDEN_TEST_CLOSED_ADDRESS" 'pagewarden serve'
+advises 'a service without TLS' 1 "$PAGEWARDEN_TEST_PLAIN_ADDRESS" "Set tls in the service's"
+advises 'a URL' 2 "http://$PAGEWARDEN_ADDRESS" 'not a URL'
+PAGEWARDEN_TOKEN='' advises 'no token' 2 "$PAGEWARDEN_ADDRESS" 'set PAGEWARDEN_TOKEN'

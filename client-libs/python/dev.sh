@@ -24,6 +24,7 @@ to_sync() {
 
 generate() {
   local file
+  cp "$root/LICENSE" .
   rm -rf src/pagewarden/v1/*_pb2* src/pagewarden/_sync
   protoc -I "$root/proto" --python_out=src --mypy_out=quiet:src "$root"/proto/pagewarden/v1/*.proto
   protoc -I "$root/proto" --plugin=protoc-gen-grpc="$(command -v grpc_python_plugin)" \
@@ -41,9 +42,8 @@ lint() {
 run_tests() {
   local pip=("$python" -m pip --quiet --no-cache-dir --disable-pip-version-check) pages form failed=0
   local with_service=("$python" "$root/tests/clients/with_service.py" "$python")
-  # setuptools writes beside the source, so it gets a copy.
-  mkdir "$scratch/source"
-  cp -r pyproject.toml src "$root/LICENSE" "$scratch/source"
+  # From a copy, since the folder must install alone, and setuptools writes beside the source.
+  cp -r . "$scratch/source"
   cp tests/*.py "$scratch"
   to_sync tests/test_async.py >"$scratch/test_sync.py"
   cd "$scratch"
@@ -54,7 +54,7 @@ run_tests() {
   "$python" -m unittest test_offline
   # A service each, since the scenarios use up a quota.
   for form in test_sync test_async; do "${with_service[@]}" -m unittest "$form" || failed=1; done
-  pages=("$root/docs/clients.md")
+  pages=("$here/README.md" "$root/docs/clients.md")
   if [ -f "$root/README.md" ]; then pages+=("$root/README.md"); fi
   "${with_service[@]}" run_examples.py "${pages[@]}"
   return "$failed"

@@ -9,12 +9,14 @@ root=$(realpath ../..)
 # shellcheck source=tools/npm.sh
 source ../../tools/npm.sh
 
-# Installs the tarball in a project outside the checkout, and goes there. Compiling the tests and
-# the README's example in it checks the types that the package ships.
+# Packs a fresh copy of this folder, installs the tarball in a project outside the checkout, and goes
+# there. Compiling the tests and the README's example in it checks the types that the package ships.
 enter_consumer() {
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
-  npm pack --pack-destination "$work" >/dev/null
+  mkdir "$work/copy"
+  tar -c --exclude=./node_modules --exclude=./dist . | tar -x -C "$work/copy"
+  (cd "$work/copy" && npm pack --prefer-offline --pack-destination "$work" >/dev/null)
   cp test/*.ts "$work"
   # shellcheck disable=SC2016 # The backticks are Markdown's.
   sed -n '/^```ts$/,/^```$/{/^```/!p}' README.md >"$work/example.ts"
@@ -27,9 +29,20 @@ enter_consumer() {
     --typeRoots "$here/node_modules/@types" --types node ./*.ts
 }
 
+# npm links a folder instead of packing it, so the folder must compile itself then too.
+check_folder_install() (
+  rm -r "$work/copy/dist"
+  mkdir "$work/linked"
+  cd "$work/linked"
+  echo '{"private": true}' >package.json
+  npm install --prefer-offline ../copy >/dev/null
+  node --input-type=module --eval 'import { Client } from "pagewarden"'
+)
+
 case ${1:-} in
   generate)
     npm_install
+    cp "$root/LICENSE" .
     rm -rf src/gen
     mkdir src/gen
     protoc -I "$root/proto" --es_out=src/gen --es_opt=target=ts,import_extension=js \
@@ -45,6 +58,7 @@ case ${1:-} in
   test)
     npm_install
     enter_consumer
+    check_folder_install
     /usr/bin/python3 -B "$root/tests/clients/with_service.py" timeout 240 node --test ./*.test.js
     ;;
   *) echo "usage: $0 generate | lint | test" >&2; exit 2 ;;

@@ -100,6 +100,9 @@ class Upstream(BaseHTTPRequestHandler):
         if url.path == "/repos/acme/vault/protections" and self.denies(query.get("key")):
             self.answer(403, {"message": "Forbidden"})
             return
+        if url.path == "/throttling" and "cursor" in query and self.denies(query["key"]):
+            self.answer(429, {"message": "Slow down"})
+            return
         records = records_at(url.path)
         if url.path == "/personal":
             records = [{"id": self.headers["Authorization"].removeprefix("Bearer ")}]
@@ -118,7 +121,7 @@ class Upstream(BaseHTTPRequestHandler):
         self.answer(200, {"data": page, "next": cursor})
 
     def denies(self, key: str | None) -> bool:
-        """Once for each key, so that a resume gets through."""
+        """Once for each key, so that a retry or a resume gets through."""
         if key is None or key in self.server.denied_keys:
             return False
         self.server.denied_keys.add(key)
@@ -159,7 +162,6 @@ def configuration(upstream_port):
     in_repo = {"repos": {"org": "/org", "repo": "/name"}}
     return {
         "listen": "127.0.0.1:0",
-        "tls": {"cert_file": "server.pem", "key_file": "server.key"},
         "principals": dict(
             [
                 principal("agent"),
@@ -175,6 +177,7 @@ def configuration(upstream_port):
                 source("tagged", params={"tags": {"type": "list"}, "owner": {}}),
                 source("slow"),
                 source("cut", params={"key": {"required": True}}),
+                source("throttling", params={"key": {"required": True}}, retry={"backoff": "10ms"}),
                 source("personal", auth="caller"),
                 source("shared", "personal", auth="caller"),
                 source("orgs"),
@@ -245,6 +248,30 @@ def start(command, stack, **options):
     return process
 
 
+def start_service(path, config, stack, env):
+    """Returns the port. Fails the run if the service ends before it is told to."""
+
+    def check_still_running():
+        if service.poll() is not None:
+            sys.exit(f"The service ended with {service.returncode}:\n{log.read_text()}")
+
+    path.write_text(json.dumps(config, indent=2))
+    log = path.with_suffix(".log")
+    output = stack.enter_context(log.open("w"))
+    serving = [env["PAGEWARDEN"], "serve", "--config", path]
+    service = start(serving, stack, env=env, stdout=output, stderr=output)
+    port = wait_for_port(service, log)
+    stack.callback(check_still_running)
+    return port
+
+
+def closed_port(stack):
+    """Bound, so that nothing else gets it, and not listening."""
+    holder = stack.enter_context(socket.socket())
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
+
+
 def run(command, stack):
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pagewarden-")))
     make_certificates(folder)
@@ -252,24 +279,21 @@ def run(command, stack):
     upstream = ThreadingHTTPServer(("127.0.0.1", 0), Upstream)
     upstream.relay = relay
     upstream.denied_keys = set()
-    config = folder / "pagewarden.yaml"
-    config.write_text(json.dumps(configuration(serve(upstream, stack)), indent=2))
+    plain = configuration(serve(upstream, stack))
+    secure = plain | {"tls": {"cert_file": "server.pem", "key_file": "server.key"}}
 
     env = dict(os.environ)
     for name in ("AGENT", "APPROVER", "LIMITED"):
         env[f"PAGEWARDEN_TEST_{name}_TOKEN"] = secrets.token_hex(16)
-    log = folder / "service.log"
-    output = stack.enter_context(log.open("w"))
-    serving = [env["PAGEWARDEN"], "serve", "--config", config]
-    service = start(serving, stack, env=env, stdout=output, stderr=output)
-    relay.service_port = wait_for_port(service, log)
+    relay.service_port = start_service(folder / "secure.yaml", secure, stack, env)
+    plain_port = start_service(folder / "plain.yaml", plain, stack, env)
+    env["PAGEWARDEN_TEST_PLAIN_ADDRESS"] = f"127.0.0.1:{plain_port}"
+    env["PAGEWARDEN_TEST_CLOSED_ADDRESS"] = f"127.0.0.1:{closed_port(stack)}"
     env["PAGEWARDEN_TEST_ADDRESS"] = f"localhost:{relay.service_port}"
     env["PAGEWARDEN_TEST_RELAY_ADDRESS"] = f"localhost:{serve(relay, stack)}"
     env["PAGEWARDEN_TEST_CA_FILE"] = str(folder / "ca.pem")
 
     code = start(command, stack, env=env).wait()
-    if service.poll() is not None:
-        sys.exit(f"The service ended with {service.returncode}:\n{log.read_text()}")
     return code if code >= 0 else 128 - code
 
 

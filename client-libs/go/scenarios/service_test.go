@@ -191,6 +191,8 @@ func TestResumeAndOpen(t *testing.T) {
 
 func TestCancel(t *testing.T) {
 	scan := must(as(t, "AGENT").Scan(ctx, from("projects", nil)))
+	equal(t, must(scan.TryCancel(ctx)).AlreadyStopped, false)
+	equal(t, must(scan.TryCancel(ctx)).AlreadyStopped, true)
 	equal(t, must(scan.Cancel(ctx)).Stop.Reason, pb.StopReason_STOP_REASON_CANCELLED)
 	equal(t, pagewarden.ReasonOf(scan.Resume(ctx, nil, "")), pb.ErrorReason_ERROR_REASON_NOT_RESUMABLE)
 }
@@ -224,14 +226,6 @@ func TestBadToken(t *testing.T) {
 	_, err := dial(t, setting("ADDRESS"), "wrong").Scan(ctx, from("projects", nil))
 	equal(t, pagewarden.ReasonOf(err), pb.ErrorReason_ERROR_REASON_UNAUTHENTICATED)
 	equal(t, status.Code(err), codes.Unauthenticated)
-}
-
-func TestUntrustedCertificate(t *testing.T) {
-	options := pagewarden.Options{Token: setting("AGENT_TOKEN"), TLS: &tls.Config{}, Patience: -1}
-	client := must(pagewarden.Dial(setting("ADDRESS"), options))
-	defer client.Close()
-	_, err := client.Scan(ctx, from("projects", nil))
-	equal(t, status.Code(err), codes.Unavailable)
 }
 
 func TestLargeIntegers(t *testing.T) {

@@ -3,11 +3,11 @@
 import asyncio
 import json
 import os
-import socket
 import unittest
 import uuid
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
+from unittest import mock
 
 from pagewarden import (
     AsyncClient,
@@ -179,6 +179,8 @@ class Scans(Case):
 
     async def test_cancel(self):
         scan = await self.client.scan("projects")
+        self.assertFalse((await scan.try_cancel()).already_stopped)
+        self.assertTrue((await scan.try_cancel()).already_stopped)
         self.assertEqual((await scan.cancel()).stop.reason, v1.STOP_REASON_CANCELLED)
         with self.assertRaises(errors.NotResumableError):
             await scan.resume()
@@ -229,6 +231,40 @@ class Scans(Case):
             await drain(self.client.open_scan("0" * 24).watch())
 
 
+class Finding(Case):
+    async def throttled(self, label=""):
+        scan = await self.client.scan("throttling", {"key": uuid.uuid4().hex}, label=label)
+        await drain(scan)
+        return scan
+
+    async def found(self, **filters):
+        return [scan.scan_id for scan in await drain(self.client.list_scans(**filters))]
+
+    async def test_filters(self):
+        partial, throttled = await self.one_page(), await self.throttled("found")
+        for filters, expected in (
+            ({"verdict": v1.VERDICT_PARTIAL}, partial),
+            ({"throttled": True}, throttled),
+            ({"search": "found"}, throttled),
+            ({"search": partial.id, "since": timedelta(hours=1)}, partial),
+        ):
+            found = await self.found(**filters)
+            self.assertEqual({partial.id, throttled.id} & set(found), {expected.id}, filters)
+        self.assertEqual(await self.found(since=datetime.now().astimezone() + timedelta(1)), [])
+
+    async def test_counts(self):
+        await self.throttled()
+        counts = await self.client.count_scans()
+        self.assertEqual(counts.all.throttled, len(await self.found(throttled=True)))
+        self.assertIn("throttling", [source.source for source in counts.sources])
+        self.assertEqual((await self.client.count_scans(since=-timedelta(hours=1))).all.total, 0)
+
+    async def test_journal_filters(self):
+        scan = await self.throttled()
+        self.assertEqual([e.sequence for e in await drain(scan.journal(failed_only=True))], [2])
+        self.assertEqual([e.sequence for e in await drain(scan.journal(from_sequence=3))], [3, 4])
+
+
 class Errors(Case):
     async def test_typed_by_reason(self):
         with self.assertRaises(errors.SourceNotFoundError):
@@ -256,12 +292,24 @@ class Errors(Case):
         with self.assertRaises(errors.UnauthenticatedError):
             await self.connect(token="not-the-right-token").list_sources()
 
-    async def test_gives_up_on_a_closed_port(self):
-        with socket.socket() as unused:
-            unused.bind(("127.0.0.1", 0))
-            client = self.connect(address=f"127.0.0.1:{unused.getsockname()[1]}", patience=0.2)
-            with self.assertRaises(errors.UnavailableError):
+    async def test_no_token(self):
+        with self.assertRaisesRegex(errors.UnauthenticatedError, "set PAGEWARDEN_TOKEN"):
+            await self.connect(token="").list_sources()
+
+    async def test_wrong_connections_say_what_to_do(self):
+        self.enterContext(mock.patch.dict(os.environ, PAGEWARDEN_CA_FILE=""))
+        for address, tls, advice in (
+            (setting("CLOSED_ADDRESS"), False, "pagewarden serve"),
+            (setting("PLAIN_ADDRESS"), True, "Pass tls=False"),
+            (setting("ADDRESS"), False, "pass tls=True"),
+            # gRPC gives the failure of just one of a name's addresses.
+            (setting("ADDRESS").replace("localhost", "127.0.0.1"), True, "pass ca_file"),
+        ):
+            client = self.connect(address=address, tls=tls, ca_file=None, patience=0.2)
+            with self.assertRaisesRegex(errors.UnavailableError, advice):
                 await client.list_sources()
+        with self.assertRaisesRegex(ValueError, 'with no "http://"'):
+            self.connect(address="http://" + setting("PLAIN_ADDRESS"))
 
 
 class Worklists(Case):
@@ -283,6 +331,18 @@ class Worklists(Case):
         self.assertEqual((await worklist.work_through(act)).done, 10)
         self.assertEqual((await worklist.work_through(act)).done, 10)
         self.assertEqual(ids(acted), ALL[:10])
+
+    async def test_approval_queue(self):
+        async def waiting():
+            listed = await drain(self.client.list_worklists(awaits_approval=True, page_size=1))
+            return {worklist.worklist_id for worklist in listed} & {first.id, second.id}
+
+        first, review = await self.sealed()
+        second, _ = await self.sealed()
+        self.assertEqual(await waiting(), {first.id, second.id})
+        self.assertFalse((await review.try_approve("ten will do")).already_approved)
+        self.assertTrue((await review.try_approve("so they will")).already_approved)
+        self.assertEqual(await waiting(), {second.id})
 
     async def test_failed_action_falls_into_doubt(self):
         async def act(item):

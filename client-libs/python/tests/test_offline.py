@@ -5,6 +5,8 @@ import pickle
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta, timezone
+from importlib import metadata
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -16,6 +18,7 @@ import pagewarden
 from pagewarden import errors, v1
 from pagewarden._status import to_error
 from pagewarden._transport import credentials_for
+from pagewarden._values import to_timestamp
 
 
 def failure(code, message, details=b""):
@@ -31,6 +34,13 @@ class Offline(unittest.TestCase):
         package = Path(pagewarden.__file__).parent
         self.assertTrue((package / "py.typed").exists())
         self.assertTrue((package / "v1/query_pb2.pyi").exists())
+
+    def test_the_wheel_carries_the_licence(self):
+        self.assertIn("LICENSE", [file.name for file in metadata.files("pagewarden")])
+
+    def test_a_time_keeps_its_zone(self):
+        moment = datetime.fromtimestamp(60, timezone(timedelta(hours=9)))
+        self.assertEqual(to_timestamp(moment).seconds, 60)
 
     def test_every_reason_has_a_class(self):
         for name in v1.ErrorReason.keys()[1:]:

@@ -5,10 +5,14 @@ import { type Change, type DataAnswer, readWhole, type Row } from "./answer.js";
 import { Connection, type Options, sleep } from "./connection.js";
 import { actingFor, type EndUserOptions } from "./end_user.js";
 import { BlockedError, milliseconds } from "./errors.js";
+import type { JournalEntry } from "./gen/pagewarden/v1/journal_pb.js";
 import type { Gap, ScanStatus } from "./gen/pagewarden/v1/report_pb.js";
 import {
+  type CountScansRequestSchema,
+  type CountScansResponse,
   type DescribeSourceResponse,
   ListScansRequestSchema,
+  ReadJournalRequestSchema,
   ScanService,
   type ScanSummary,
   type SourceInfo,
@@ -17,10 +21,13 @@ import {
   type ClaimItemsRequestSchema,
   type Item,
   type ItemCounts,
+  ListWorklistsRequestSchema,
   type Outcome,
+  type Worklist,
   WorklistService,
 } from "./gen/pagewarden/v1/worklist_service_pb.js";
 import type { Json } from "./json.js";
+import { pages } from "./pages.js";
 import { type ScanRequest, type SqlRequest, toAskRequest, toStartRequest } from "./request.js";
 import { type Cancellable, type DataRecord, present, Scan } from "./scan.js";
 import { Tools } from "./tools.js";
@@ -124,12 +131,8 @@ export class Client {
 
   /** The caller's sources whose name or description has each word of `search`. */
   async *sources(search = "", options: Cancellable = {}): AsyncGenerator<SourceInfo, void> {
-    let pageToken = "";
-    do {
-      const page = await this.scans.listSources({ search, pageToken }, options);
-      yield* page.sources;
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+    const read = (pageToken: string) => this.scans.listSources({ search, pageToken }, options);
+    for await (const page of pages(read)) yield* page.sources;
   }
 
   /** A source with its records' fields. With no earlier scan, it reads a page with `params`. */
@@ -150,12 +153,38 @@ export class Client {
     filter: MessageInitShape<typeof ListScansRequestSchema> = {},
     options: Cancellable = {},
   ): AsyncGenerator<ScanSummary, void> {
-    const request = { ...create(ListScansRequestSchema, filter) };
-    do {
-      const page = await this.scans.listScans(request, options);
-      yield* page.scans;
-      request.pageToken = page.nextPageToken;
-    } while (request.pageToken);
+    const request = create(ListScansRequestSchema, filter);
+    const read = (pageToken: string) => this.scans.listScans({ ...request, pageToken }, options);
+    for await (const page of pages(read, request.pageToken)) yield* page.scans;
+  }
+
+  /** How many of those scans each source has of each verdict, the worst source first. */
+  countScans(
+    filter: MessageInitShape<typeof CountScansRequestSchema> = {},
+    options: Cancellable = {},
+  ): Promise<CountScansResponse> {
+    return this.scans.countScans(filter, options);
+  }
+
+  /** The worklists that meet the filter, newest first. */
+  async *listWorklists(
+    filter: MessageInitShape<typeof ListWorklistsRequestSchema> = {},
+    options: Cancellable = {},
+  ): AsyncGenerator<Worklist, void> {
+    const request = create(ListWorklistsRequestSchema, filter);
+    const read = (pageToken: string) =>
+      this.worklists.listWorklists({ ...request, pageToken }, options);
+    for await (const page of pages(read, request.pageToken)) yield* page.worklists;
+  }
+
+  /** The requests that a scan sent and that meet the filter, oldest first. */
+  async *journal(
+    filter: MessageInitShape<typeof ReadJournalRequestSchema>,
+    options: Cancellable = {},
+  ): AsyncGenerator<JournalEntry, void> {
+    const request = create(ReadJournalRequestSchema, filter);
+    const read = (pageToken: string) => this.scans.readJournal({ ...request, pageToken }, options);
+    for await (const page of pages(read, request.pageToken)) yield* page.entries;
   }
 
   /** Every walk of a scan that failed or is unproven. Unlike `open`, not only for its owner. */

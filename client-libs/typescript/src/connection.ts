@@ -6,6 +6,7 @@ import { create, type DescMethod, isMessage, toBinary } from "@bufbuild/protobuf
 import { Code, ConnectError, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 
+import { explain, type Setup } from "./advice.js";
 import { PagewardenError } from "./errors.js";
 import type { Query } from "./gen/pagewarden/v1/query_pb.js";
 import {
@@ -38,9 +39,17 @@ export class Connection {
   readonly transport: Transport;
   readonly #session: Http2SessionManager;
   readonly #patienceMs: number;
+  readonly #setup: Setup;
   #closed = false;
 
   constructor(address: string, { token, tls, timeoutMs = 60_000, patienceMs = 10_000 }: Options) {
+    const scheme = /^https?:\/\//i.exec(address)?.[0];
+    if (scheme) {
+      throw new TypeError(
+        `The address must be "host:port" with no "${scheme}", such as "127.0.0.1:7420". ` +
+          "Name the service's gRPC port, and pass tls: true for TLS.",
+      );
+    }
     if (address.includes("/") || !/:\d+$/.test(address)) {
       throw new TypeError(`The address must be "host:port", not "${address}".`);
     }
@@ -49,6 +58,7 @@ export class Connection {
 
     const baseUrl = `${tls ? "https" : "http"}://${address}`;
     this.#patienceMs = patienceMs;
+    this.#setup = { address, tls: Boolean(tls), hasToken: Boolean(token) };
     this.#session = new Http2SessionManager(baseUrl, {}, typeof tls === "object" ? tls : {});
     const authorize: Interceptor = (next) => async (request) => {
       if (this.#closed) throw new ConnectError("The client is closed.", Code.Canceled);
@@ -106,7 +116,7 @@ export class Connection {
       giveUp = Math.min(giveUp, performance.now() + patienceMs);
       pauseMs = Math.min(2 * pauseMs, 1000);
       if (code !== Code.Unavailable || performance.now() + pauseMs > giveUp) {
-        throw new PagewardenError(code, cause);
+        throw new PagewardenError(code, cause, explain(code, cause, this.#setup));
       }
       await sleep(pauseMs, signal);
     };

@@ -19,8 +19,9 @@ export class PagewardenError extends Error {
   constructor(
     readonly code: Code,
     cause: ConnectError,
+    message = cause.rawMessage || Code[code],
   ) {
-    super(cause.rawMessage || Code[code], { cause });
+    super(message, { cause });
     this.retryable = code === Code.Unavailable;
 
     const info = detail(cause, "google.rpc.ErrorInfo");

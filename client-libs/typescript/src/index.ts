@@ -1,3 +1,4 @@
+export { timestampDate, timestampFromDate } from "@bufbuild/protobuf/wkt";
 export { Code } from "@connectrpc/connect";
 
 export { type Change, type DataAnswer, PartialAnswerError, type Row } from "./answer.js";

@@ -3,8 +3,13 @@ import type { Client } from "@connectrpc/connect";
 
 import type { BudgetSchema } from "./gen/pagewarden/v1/query_pb.js";
 import type { Gap, ScanReport, ScanStatus } from "./gen/pagewarden/v1/report_pb.js";
-import type { ScanRecord, ScanService } from "./gen/pagewarden/v1/scan_service_pb.js";
+import type {
+  CancelScanResponse,
+  ScanRecord,
+  ScanService,
+} from "./gen/pagewarden/v1/scan_service_pb.js";
 import { type Json, parseJson } from "./json.js";
+import { pages } from "./pages.js";
 
 export interface Cancellable {
   /** Ends the call, which then rejects with the signal's reason. The scan lives on. */
@@ -125,12 +130,9 @@ export class Scan<T = Json> implements AsyncIterable<DataRecord<T>> {
 
   /** Every walk that failed or is unproven, the failed ones first. */
   async *gaps(): AsyncGenerator<Gap, void> {
-    let pageToken = "";
-    do {
-      const page = await this.#scans.listGaps({ scanId: this.id, pageToken }, this.#options);
-      yield* page.gaps;
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+    const read = (pageToken: string) =>
+      this.#scans.listGaps({ scanId: this.id, pageToken }, this.#options);
+    for await (const page of pages(read)) yield* page.gaps;
   }
 
   /**
@@ -145,7 +147,12 @@ export class Scan<T = Json> implements AsyncIterable<DataRecord<T>> {
 
   /** Stops the scan for good, even after its signal has fired. What it collected stays readable. */
   async cancel(): Promise<ScanStatus> {
-    return present((await this.#scans.cancelScan({ scanId: this.id })).status);
+    return present((await this.tryCancel()).status);
+  }
+
+  /** Like `cancel`, with `alreadyStopped` to say that it came too late to change anything. */
+  tryCancel(): Promise<CancelScanResponse> {
+    return this.#scans.cancelScan({ scanId: this.id });
   }
 }
 

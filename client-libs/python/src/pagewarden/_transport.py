@@ -25,6 +25,14 @@ CHANNEL_OPTIONS = (
 )
 
 
+def check_address(address: str) -> None:
+    if scheme := re.match(r"https?://", address, re.IGNORECASE):
+        raise ValueError(
+            f'the address must be "host:port" with no "{scheme[0]}", such as "127.0.0.1:7420": '
+            "name the service's gRPC port, and pass tls=True for TLS"
+        )
+
+
 def is_loopback(address: str) -> bool:
     host = address.rpartition(":")[0].strip("[]")
     try:

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from . import v1
 
@@ -118,6 +119,16 @@ def to_duration(span: float | timedelta | None) -> Duration | None:
     duration = Duration()
     duration.FromNanoseconds(round(seconds * 1e9))
     return duration
+
+
+def to_timestamp(since: datetime | timedelta | None) -> Timestamp | None:
+    """A timedelta means that long ago. A naive datetime is local time, as it is to Python."""
+    if since is None:
+        return None
+    moment = datetime.now(UTC) - since if isinstance(since, timedelta) else since
+    timestamp = Timestamp()
+    timestamp.FromDatetime(moment.astimezone(UTC))
+    return timestamp
 
 
 def to_seconds(duration: Duration) -> float:

@@ -7,6 +7,7 @@ from typing import Any, Self
 import grpc
 from google.protobuf.message import Message
 
+from .._advice import advise
 from .._status import to_error
 from .._transport import CHANNEL_OPTIONS, Backoff, Metadata
 from ..v1.scan_service_pb2_grpc import ScanServiceStub
@@ -65,7 +66,7 @@ class AsyncConnection:
             try:
                 return await method(request, metadata=self._metadata, timeout=self._timeout)
             except grpc.RpcError as failure:
-                await _pause_or_raise(backoff, failure)
+                await self._pause_or_raise(backoff, failure)
 
     async def pages(self, method: Any, request: Any) -> AsyncIterator[Any]:
         """Follows page tokens."""
@@ -87,14 +88,15 @@ class AsyncConnection:
                     yield reply
                 return
             except grpc.RpcError as failure:
-                await _pause_or_raise(backoff, failure)
+                await self._pause_or_raise(backoff, failure)
             finally:
                 replies.cancel()
 
-
-async def _pause_or_raise(backoff: Backoff, failure: grpc.RpcError) -> None:
-    error = to_error(failure)
-    pause = backoff.pause_after(error)
-    if pause is None:
-        raise error from None
-    await asyncio.sleep(pause)
+    async def _pause_or_raise(self, backoff: Backoff, failure: grpc.RpcError) -> None:
+        error = to_error(failure)
+        pause = backoff.pause_after(error)
+        if pause is None:
+            tls = self._credentials is not None
+            advise(error, self._address, tls=tls, has_token=bool(self._authorization))
+            raise error from None
+        await asyncio.sleep(pause)

@@ -87,9 +87,13 @@ class AsyncScan:
 
     async def cancel(self) -> v1.ScanStatus:
         """Stops the scan for good. What it collected stays readable."""
+        return (await self.try_cancel()).status
+
+    async def try_cancel(self) -> v1.CancelScanResponse:
+        """Like `cancel`, with `already_stopped` to say that it came too late to change anything."""
         request = v1.CancelScanRequest(scan_id=self.id)
         reply: v1.CancelScanResponse = await self._rpc.call(self._rpc.scans.CancelScan, request)
-        return reply.status
+        return reply
 
     async def watch(self) -> AsyncIterator[v1.ScanStatus]:
         """The status now and after each change, until the scan stops. Does not move the scan."""
@@ -142,9 +146,13 @@ class AsyncScan:
             for gap in page.gaps:
                 yield gap
 
-    async def journal(self) -> AsyncIterator[v1.JournalEntry]:
-        """Every request that the scan sent, oldest first."""
-        request = v1.ReadJournalRequest(scan_id=self.id)
+    async def journal(
+        self, *, from_sequence: int = 0, failed_only: bool = False
+    ) -> AsyncIterator[v1.JournalEntry]:
+        """The requests that the scan sent, oldest first."""
+        request = v1.ReadJournalRequest(
+            scan_id=self.id, from_sequence=from_sequence, failed_only=failed_only
+        )
         async for page in self._rpc.pages(self._rpc.scans.ReadJournal, request):
             for entry in page.entries:
                 yield entry

@@ -60,11 +60,15 @@ class AsyncWorklist:
 
     async def approve(self, note: str = "") -> v1.Worklist:
         """Accepts a worklist whose scan was not exhaustive. For approvers."""
+        return (await self.try_approve(note)).worklist
+
+    async def try_approve(self, note: str = "") -> v1.ApproveWorklistResponse:
+        """Like `approve`, with `already_approved` to say that it and its note changed nothing."""
         request = v1.ApproveWorklistRequest(worklist_id=self.id, note=note)
         reply: v1.ApproveWorklistResponse = await self._rpc.call(
             self._rpc.worklists.ApproveWorklist, request
         )
-        return reply.worklist
+        return reply
 
     async def claim(
         self, max_items: int = 1, *, hold: float | None = None

@@ -3,12 +3,12 @@ import copy
 import os
 import uuid
 from collections.abc import Iterator, Iterable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Self
 
 from .. import v1
-from .._transport import File, credentials_for, end_user_metadata
-from .._values import Answer, Record, to_duration, to_params, to_query, to_table
+from .._transport import File, check_address, credentials_for, end_user_metadata
+from .._values import Answer, Record, to_duration, to_params, to_query, to_table, to_timestamp
 from .answer import ask, read_whole
 from .connection import Connection
 from .scan import Scan, collect
@@ -37,6 +37,7 @@ class Client:
         patience: float = 10,
     ) -> None:
         address = address or os.environ.get("PAGEWARDEN_SERVER") or "127.0.0.1:7420"
+        check_address(address)
         if token is None:
             token = os.environ.get("PAGEWARDEN_TOKEN", "")
         credentials = credentials_for(address, tls, ca_file, cert_file, key_file)
@@ -182,16 +183,46 @@ class Client:
         source: str = "",
         principal: str = "",
         stop_reason: v1.StopReason.ValueType = v1.STOP_REASON_UNSPECIFIED,
+        verdict: v1.Verdict.ValueType = v1.VERDICT_UNSPECIFIED,
+        throttled: bool = False,
+        search: str = "",
+        since: datetime | timedelta | None = None,
         page_size: int = 0,
     ) -> Iterator[v1.ScanSummary]:
-        """The scans that this caller may see, newest first."""
+        """The scans that this caller may see and that meet every filter, newest first.
+
+        `search` is a scan's whole id or label. `since` is the earliest start, or how long ago.
+        """
         request = v1.ListScansRequest(
             state=state,
             source=source,
             principal=principal,
             stop_reason=stop_reason,
+            verdict=verdict,
+            throttled=throttled,
+            search=search,
+            since=to_timestamp(since),
             page_size=page_size,
         )
         for page in self.connection.pages(self.connection.scans.ListScans, request):
             for scan in page.scans:
                 yield scan
+
+    def count_scans(
+        self, *, since: datetime | timedelta | None = None
+    ) -> v1.CountScansResponse:
+        """How many of those scans each source has of each verdict, the worst source first."""
+        request = v1.CountScansRequest(since=to_timestamp(since))
+        reply: v1.CountScansResponse = self.connection.call(
+            self.connection.scans.CountScans, request
+        )
+        return reply
+
+    def list_worklists(
+        self, *, awaits_approval: bool = False, page_size: int = 0
+    ) -> Iterator[v1.Worklist]:
+        """The worklists that this caller may see, newest first."""
+        request = v1.ListWorklistsRequest(awaits_approval=awaits_approval, page_size=page_size)
+        for page in self.connection.pages(self.connection.worklists.ListWorklists, request):
+            for worklist in page.worklists:
+                yield worklist

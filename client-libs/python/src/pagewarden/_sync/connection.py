@@ -8,6 +8,7 @@ from typing import Any, Self
 import grpc
 from google.protobuf.message import Message
 
+from .._advice import advise
 from .._status import to_error
 from .._transport import CHANNEL_OPTIONS, Backoff, Metadata
 from ..v1.scan_service_pb2_grpc import ScanServiceStub
@@ -66,7 +67,7 @@ class Connection:
             try:
                 return method(request, metadata=self._metadata, timeout=self._timeout)
             except grpc.RpcError as failure:
-                _pause_or_raise(backoff, failure)
+                self._pause_or_raise(backoff, failure)
 
     def pages(self, method: Any, request: Any) -> Iterator[Any]:
         """Follows page tokens."""
@@ -88,14 +89,15 @@ class Connection:
                     yield reply
                 return
             except grpc.RpcError as failure:
-                _pause_or_raise(backoff, failure)
+                self._pause_or_raise(backoff, failure)
             finally:
                 replies.cancel()
 
-
-def _pause_or_raise(backoff: Backoff, failure: grpc.RpcError) -> None:
-    error = to_error(failure)
-    pause = backoff.pause_after(error)
-    if pause is None:
-        raise error from None
-    time.sleep(pause)
+    def _pause_or_raise(self, backoff: Backoff, failure: grpc.RpcError) -> None:
+        error = to_error(failure)
+        pause = backoff.pause_after(error)
+        if pause is None:
+            tls = self._credentials is not None
+            advise(error, self._address, tls=tls, has_token=bool(self._authorization))
+            raise error from None
+        time.sleep(pause)

@@ -88,9 +88,13 @@ class Scan:
 
     def cancel(self) -> v1.ScanStatus:
         """Stops the scan for good. What it collected stays readable."""
+        return (self.try_cancel()).status
+
+    def try_cancel(self) -> v1.CancelScanResponse:
+        """Like `cancel`, with `already_stopped` to say that it came too late to change anything."""
         request = v1.CancelScanRequest(scan_id=self.id)
         reply: v1.CancelScanResponse = self._rpc.call(self._rpc.scans.CancelScan, request)
-        return reply.status
+        return reply
 
     def watch(self) -> Iterator[v1.ScanStatus]:
         """The status now and after each change, until the scan stops. Does not move the scan."""
@@ -143,9 +147,13 @@ class Scan:
             for gap in page.gaps:
                 yield gap
 
-    def journal(self) -> Iterator[v1.JournalEntry]:
-        """Every request that the scan sent, oldest first."""
-        request = v1.ReadJournalRequest(scan_id=self.id)
+    def journal(
+        self, *, from_sequence: int = 0, failed_only: bool = False
+    ) -> Iterator[v1.JournalEntry]:
+        """The requests that the scan sent, oldest first."""
+        request = v1.ReadJournalRequest(
+            scan_id=self.id, from_sequence=from_sequence, failed_only=failed_only
+        )
         for page in self._rpc.pages(self._rpc.scans.ReadJournal, request):
             for entry in page.entries:
                 yield entry

@@ -61,11 +61,15 @@ class Worklist:
 
     def approve(self, note: str = "") -> v1.Worklist:
         """Accepts a worklist whose scan was not exhaustive. For approvers."""
+        return (self.try_approve(note)).worklist
+
+    def try_approve(self, note: str = "") -> v1.ApproveWorklistResponse:
+        """Like `approve`, with `already_approved` to say that it and its note changed nothing."""
         request = v1.ApproveWorklistRequest(worklist_id=self.id, note=note)
         reply: v1.ApproveWorklistResponse = self._rpc.call(
             self._rpc.worklists.ApproveWorklist, request
         )
-        return reply.worklist
+        return reply
 
     def claim(
         self, max_items: int = 1, *, hold: float | None = None
