@@ -7,6 +7,7 @@ import socket
 import statistics
 import threading
 import time
+from collections.abc import Callable
 
 
 @dataclasses.dataclass
@@ -40,6 +41,7 @@ class RedisProxy(contextlib.AbstractContextManager["RedisProxy"]):
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"redis://127.0.0.1:{self._listener.getsockname()[1]}"
         self.sent: list[Sent] = []
+        self.before_relay: Callable[[bytes], None] = lambda _piece: None
         threading.Thread(target=self._accept, daemon=True).start()
 
     def round_trip(self) -> float:
@@ -61,7 +63,8 @@ class RedisProxy(contextlib.AbstractContextManager["RedisProxy"]):
 
     def _serve(self, client: socket.socket) -> None:
         held: queue.SimpleQueue[tuple[float, bytes]] = queue.SimpleQueue()
-        with client, socket.create_connection(("127.0.0.1", self._redis_port)) as redis:
+        address = "127.0.0.1", self._redis_port
+        with contextlib.suppress(OSError), client, socket.create_connection(address) as redis:
             for each in client, redis:
                 each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             threading.Thread(target=self._release, args=(held, redis), daemon=True).start()
@@ -69,6 +72,7 @@ class RedisProxy(contextlib.AbstractContextManager["RedisProxy"]):
             with contextlib.suppress(OSError):
                 while reply := redis.recv(1 << 18):
                     client.sendall(reply)
+            client.shutdown(socket.SHUT_RDWR)  # Closing does not end it while a thread reads it.
 
     def _receive(self, client: socket.socket, held: queue.SimpleQueue[tuple[float, bytes]]) -> None:
         unparsed = bytearray()
@@ -79,6 +83,7 @@ class RedisProxy(contextlib.AbstractContextManager["RedisProxy"]):
                 while command := _first_command(unparsed):
                     self.sent.append(Sent(*command, trip))
                     del unparsed[: command[1]]
+                self.before_relay(piece)
                 held.put((due, piece))
         held.put((0, b""))
 
