@@ -48,6 +48,7 @@ class Agent:
     def __init__(self, fleet, truth, seed):
         self.fleet, self.truth, self.plan = fleet, truth, truth.plan
         self.story = Story(began=time.monotonic())
+        self.deadline = self.story.began + PATIENCE
         self._dice = random.Random(f"{seed} agent {self.plan.tag}")
 
     def run(self):
@@ -61,7 +62,7 @@ class Agent:
             self.story.ended = time.monotonic()
 
     def _scan(self):
-        handle = self._call(
+        handle = self.call(
             "StartScan",
             query=self.plan.query(),
             budget=self.truth.budget,
@@ -85,7 +86,7 @@ class Agent:
         self.story.finished = True
 
     def _report(self):
-        return self._call("Report", scan_id=self.story.scan_id).report
+        return self.call("Report", scan_id=self.story.scan_id).report
 
     def _read(self, ref):
         """Reads to the scan's stop, and returns the last reply."""
@@ -104,13 +105,18 @@ class Agent:
         self.story.stops.append(self._stop_at(reply.status))
         return reply
 
+    def name_of(self, item: Any) -> Any:
+        """What Story.readings calls the record of a worklist's item."""
+        return int(item.id)
+
     def _keep(self, record: Any) -> None:
         self.story.readings[-1].append(int(record.id))
         self.story.foreign_records += json.loads(record.json)["tag"] != self.plan.tag
 
     def _next_page(self, ref):
         # A short wait, so that another replica is asked while the lease holder is frozen.
-        return self._call("NextPage", timeout=1, ref=ref, max_records=self.plan.reply_size)
+        sizes = {"max_records": self.plan.reply_size, "min_records": self.plan.min_records}
+        return self.call("NextPage", timeout=1, ref=ref, **sizes)
 
     def _stop_at(self, status: Any) -> Stop:
         progress = status.progress
@@ -130,6 +136,8 @@ class Agent:
 
     def _prepare_to_resume(self) -> bool:
         """Returns whether to go on from the last stop."""
+        if self.story.stops[-1].reason == "UPSTREAM_DENIED":
+            self.truth.flaw = ""
         return self.plan.resumes or not self.story.stops[-1].reason.endswith("LIMIT_EXCEEDED")
 
     def _resume(self, last):
@@ -141,7 +149,7 @@ class Agent:
         self.story.resumptions += 1
         self.truth.budget = self.plan.budget(self.story.resumptions)
         try:
-            self._call(
+            self.call(
                 "ResumeScan", scan_id=self.story.scan_id, budget=self.truth.budget, purpose="chaos"
             )
         except CallError as error:
@@ -150,8 +158,9 @@ class Agent:
                 raise
         return last.resume_ref
 
-    def _call(self, name, timeout=60, **fields):
-        while time.monotonic() < self.story.began + PATIENCE and not self.fleet.closed:
+    def call(self, name, timeout=60, **fields):
+        """Through any replica, until one answers."""
+        while time.monotonic() < self.deadline and not self.fleet.closed:
             try:
                 return self._dice.choice(self.fleet.callers).call(name, timeout=timeout, **fields)
             except CallError as error:

@@ -12,6 +12,8 @@ from harness.waiting import wait_until
 def _busy_replica(fleet, dice):
     """One that waits for upstream holds a lease, and has a charge that it has not settled."""
     upstream = fleet.upstream
+    if upstream.last_fast and dice.random() < 0.6:
+        return upstream.last_fast
     return dice.choice(
         upstream.overlapping() or [name for name, _ in upstream.in_flight()] or NAMES
     )
@@ -35,6 +37,14 @@ def restart_redis(fleet, dice):
     fleet.store.kill()
     time.sleep(dice.uniform(0.1, 1.5) * LEASE)
     fleet.store.start()
+
+
+def freeze_redis_replica(fleet, dice):
+    """With WAIT, writes then fail although the primary has taken them."""
+    replica = fleet.store.replica
+    replica.freeze()
+    time.sleep(dice.uniform(0.7, 1.5) * LEASE)
+    replica.thaw()
 
 
 def move_slot(fleet, dice):
@@ -92,6 +102,8 @@ def _sentinel_group():
     return SentinelGroup(down_after_ms=600_000)
 
 
+WAITING = "sentinel-wait"
+
 # Each kind of Redis, and the faults that take turns on it.
 STAGES = {
     "single": (RedisServer, [restart_redis, kill_replica, freeze_replica]),
@@ -99,5 +111,6 @@ STAGES = {
         _sentinel_group,
         [fail_over_losing_writes, fail_over, kill_replica, freeze_replica],
     ),
+    WAITING: (_sentinel_group, [fail_over_losing_writes, freeze_redis_replica, kill_replica]),
     "cluster": (Cluster, [move_slot, freeze_replica, kill_replica]),
 }

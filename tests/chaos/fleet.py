@@ -10,9 +10,11 @@ NAMES = ["replica-a", "replica-b", "replica-c"]
 
 
 class Fleet(contextlib.ExitStack):
-    def __init__(self, make_store):
+    def __init__(self, make_store, waits=False):
+        """If it `waits`, Redis's replica must confirm each write."""
         super().__init__()
         self.closed = False
+        self.waits = waits
         self.losses = []  # The (start, end) of each span whose writes a failover may have lost.
         self.stories = {}
         with contextlib.ExitStack() as stack:
@@ -25,7 +27,8 @@ class Fleet(contextlib.ExitStack):
 
     def _serve(self, name):
         sources = self.upstream.sources(Secret(name))
-        return Service(redis=self.store.config(), lease=f"{LEASE}s", sources=sources)
+        wait = {"wait": {"replicas": 1, "timeout": "500ms"}} if self.waits else {}
+        return Service(redis=self.store.config() | wait, lease=f"{LEASE}s", sources=sources)
 
     def restart(self, name):
         self.replicas[name].start()
@@ -36,5 +39,5 @@ class Fleet(contextlib.ExitStack):
             if (code := replica.child.poll()) is not None:
                 raise AssertionError(f"{name} exited by itself with {code}:\n{replica.log[-6000:]}")
 
-    def lost_writes_during(self, story):
-        return any(start <= story.ended and story.began <= end for start, end in self.losses)
+    def lost_writes_during(self, began, ended):
+        return any(start <= ended and began <= end for start, end in self.losses)

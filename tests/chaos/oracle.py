@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent import Stop, Story
+from rules import FLAWS
 from truth import is_kept
 
 FALSE_ALL = "false exhaustive"
@@ -14,7 +15,11 @@ WRONG_RECORD = "wrong record"
 WRONG_COVERAGE = "wrong coverage"
 UNEXPLAINED = "unexplained error or stop"
 STUCK = "stuck scan"
-KINDS = [FALSE_ALL, HOLE, REPEAT, OVERSPENT, WRONG_RECORD, WRONG_COVERAGE, UNEXPLAINED, STUCK]
+UNACCOUNTED = "charge that the journal does not explain"
+ACTED_TWICE = "item acted on twice"
+WRONG_WORKLIST = "wrong worklist"
+KINDS = [FALSE_ALL, HOLE, REPEAT, OVERSPENT, UNACCOUNTED, WRONG_RECORD, WRONG_COVERAGE]
+KINDS += [ACTED_TWICE, WRONG_WORKLIST, UNEXPLAINED, STUCK]
 
 LOUD_LOSSES = {"INVALID_REF", "STATE_LOST", "SCAN_NOT_FOUND"}
 LIMIT_STOPS = {
@@ -65,10 +70,6 @@ def overspending(truth, story):
             yield f"upstream saw {seen} requests, and {charged} were charged"
 
 
-def _wanted(truth):
-    return {number for number in truth.lasting if is_kept(number) or not truth.plan.only_kept}
-
-
 def _check_reading(truth, ids):
     plan, held = truth.plan, set(ids)
     if len(held) < len(ids):
@@ -79,15 +80,18 @@ def _check_reading(truth, ids):
     # Counting through a collection that changes does skip records, and promises nothing else.
     if ids and (plan.stable or not plan.changes):
         furthest = max(ids)
-        if skipped := sorted(number for number in _wanted(truth) - held if number < furthest):
+        owed = truth.wanted() - ({truth.flawed_id} if plan.flaw == "skipped" else set())
+        if skipped := sorted(number for number in owed - held if number < furthest):
             yield HOLE, f"{skipped} were skipped"
 
 
 def _check_claim(truth, stop):
-    if stop.exhaustive and (missing := _wanted(truth) - set(stop.ids)):
+    if stop.exhaustive and (missing := truth.wanted() - set(stop.ids)):
         yield FALSE_ALL, f"{sorted(missing)} are missing"
     if stop.exhaustive and stop.reason != "END_OF_COLLECTION":
         yield FALSE_ALL, f"it stopped with {stop.reason}"
+    if stop.exhaustive and truth.flaw:
+        yield FALSE_ALL, f"upstream signalled {truth.flaw}"
 
 
 def check_counts(stop: Stop) -> Iterator[tuple[str, str]]:
@@ -108,6 +112,8 @@ def limits_reached(plan: Any, stop: Stop) -> set[str]:
 def _check_ending(plan, stop):
     """A service that gave up at each fault, or never claimed anything, would pass the rest."""
     expected = {"COUNT_MISMATCH" if plan.source == "truncated" else "END_OF_COLLECTION"}
+    if plan.flaw not in ("", "locked"):
+        expected = {FLAWS[plan.flaw]}
     if plan.changes and not plan.stable:
         expected |= {"COUNT_MISMATCH", "NO_PROGRESS"}
     if stop.reason not in expected | limits_reached(plan, stop):

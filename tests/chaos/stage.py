@@ -5,20 +5,24 @@ import random
 import threading
 import time
 
+import charges
+import job_oracle
 import oracle
 import plan
 import tree_oracle
 import tree_plan
-from agent import Agent
-from faults import STAGES
+from agent import PATIENCE, Agent
+from faults import STAGES, WAITING
 from fleet import Fleet
 from harness.waiting import wait_until
+from job import Crew
 from tree_agent import TreeAgent
 from tree_truth import TreeTruth
 from truth import Truth
 
 MOST_AT_ONCE = 60
 TREE_EVERY = 3  # One scan in so many has many walks.
+AFTERMATH = 5  # Seconds after a fault has healed in which a commit may still fail.
 
 
 class Stage:
@@ -27,47 +31,70 @@ class Stage:
         self.counts = collections.Counter()  # By heading and label.
         self.violations = []
         self._dice = random.Random(f"{seed} faults {name}")
+        self._agents = []
         self._threads = []
+        self._jobs = {}  # By tag, as are the accounts.
+        self._accounts = {}
         self._fault_spans = []
 
     def run(self, batches):
-        """Each batch is a number of scans that start just before a fault."""
+        """Each batch is a number of scans that start just before a fault. Its last is fast."""
         make_store, faults = STAGES[self.name]
-        with Fleet(make_store) as fleet:
+        with Fleet(make_store, waits=self.name == WAITING) as fleet:
             for turn, batch in enumerate(batches):
-                if any(story.stuck for story in fleet.stories.values()):
+                if any(
+                    each.stuck for each in [*fleet.stories.values(), *self._jobs.copy().values()]
+                ):
                     break  # The run has failed, and each further batch could wait as long.
-                self._start_scans(fleet, batch)
+                for _ in range(batch - 1):
+                    self._start_scan(fleet, fast=False)
                 self._inject(fleet, faults[turn % len(faults)])
             for thread in self._threads:
                 thread.join()
-        for tag, story in fleet.stories.items():
-            self._judge(fleet.upstream.truths[tag], story, fleet.lost_writes_during(story))
+            for agent in self._agents:
+                if agent.story.scan_id:
+                    agent.deadline = time.monotonic() + PATIENCE
+                    self._accounts[agent.plan.tag] = charges.read_account(agent)
+        for agent in self._agents:
+            self._judge_scan(fleet, agent.truth, agent.story)
+            if agent.plan.tag in self._jobs:
+                self._judge_job(fleet, agent.truth, agent.story)
 
     def _running(self):
         return sum(thread.is_alive() for thread in self._threads)
 
-    def _start_scans(self, fleet, count):
-        for _ in range(count):
-            while self._running() >= MOST_AT_ONCE:
-                time.sleep(0.05)
-            tag = f"{self.name}-{len(self._threads)}"
-            dice = random.Random(f"{self.seed} plan {tag}")
-            if len(self._threads) % TREE_EVERY:
-                truth = Truth(plan.draw(tag, dice), self.seed)
-                agent = Agent(fleet, truth, self.seed)
-            else:
-                truth = TreeTruth(tree_plan.draw(tag, dice), self.seed)
-                agent = TreeAgent(fleet, truth, self.seed)
-            fleet.upstream.truths[tag], fleet.stories[tag] = truth, agent.story
-            self._threads.append(threading.Thread(target=agent.run, daemon=True))
-            self._threads[-1].start()
+    def _start_scan(self, fleet, fast):
+        while self._running() >= MOST_AT_ONCE:
+            time.sleep(0.05)
+        tag = f"{self.name}-{len(self._threads)}"
+        dice = random.Random(f"{self.seed} plan {tag}")
+        if fast or dice.randrange(TREE_EVERY):
+            truth = Truth((plan.draw_fast if fast else plan.draw)(tag, dice), self.seed)
+            agent = Agent(fleet, truth, self.seed)
+        else:
+            truth = TreeTruth(tree_plan.draw(tag, dice), self.seed)
+            agent = TreeAgent(fleet, truth, self.seed)
+        fleet.upstream.truths[tag], fleet.stories[tag] = truth, agent.story
+        self._agents.append(agent)
+        self._threads.append(threading.Thread(target=self._play, args=(agent,), daemon=True))
+        self._threads[-1].start()
+        return agent
+
+    def _play(self, agent):
+        agent.run()
+        if agent.plan.works and agent.story.finished:
+            agent.deadline = time.monotonic() + PATIENCE
+            crew = Crew(agent, self.seed)
+            self._jobs[agent.plan.tag] = crew.job
+            crew.run()
 
     def _inject(self, fleet, fault):
         # Some strike while scans are being created, and others well into their walks.
-        time.sleep(self._dice.uniform(0, 0.5))
-        soon = time.monotonic() + 1
-        wait_until(lambda: fleet.upstream.overlapping() or time.monotonic() > soon, "a second")
+        time.sleep(self._dice.uniform(0, 0.3))
+        fast = self._start_scan(fleet, fast=True)
+        requests, soon = self._dice.randint(10, 20), time.monotonic() + 1
+        while fast.truth.requests < requests and time.monotonic() < soon:
+            time.sleep(0.005)
         wait_until(lambda: fleet.upstream.in_flight() or not self._running(), "a request", 300)
         fleet.check_alive()
         overlapping = bool(fleet.upstream.overlapping())
@@ -76,24 +103,65 @@ class Stage:
         self._fault_spans.append((start, time.monotonic()))
         self.counts["faults", "in all"] += 1
         self.counts["faults", "with several requests of one scan in flight"] += overlapping
+        self.counts["faults", "with WAIT"] += fleet.waits
         self.counts["faults", fault.__name__.replace("_", " ")] += 1
 
-    def _judge(self, truth, story, lost_writes):
-        is_tree = isinstance(truth, TreeTruth)
-        violations = tree_oracle.violations if is_tree else oracle.violations
-        for kind, detail in violations(truth, story, lost_writes):
+    def _note(self, violations, truth, story):
+        for kind, detail in violations:
             self.counts["violations", kind] += 1
-            self.violations.append(f"{kind}: {detail}\n  scan {story.scan_id}, {truth.plan}")
+            where = f"scan {story.scan_id} with seed {self.seed}, {truth.plan}"
+            self.violations.append(f"{kind}: {detail}\n  {where}")
 
-        last = story.stops[-1] if story.finished else None
-        met_fault = any(a <= story.ended and story.began <= b for a, b in self._fault_spans)
+    def _met_fault(self, span, aftermath=0):
+        return any(
+            start <= span.ended and span.began <= end + aftermath
+            for start, end in self._fault_spans
+        )
+
+    def _judge_job(self, fleet, truth, story):
+        job = self._jobs[truth.plan.tag]
+        # The seal may find the scan taken back from where its caller left it.
+        lost_writes = fleet.lost_writes_during(story.began, job.ended)
+        lost_claims = fleet.lost_writes_during(job.began, job.ended) and not fleet.waits
+        found = job_oracle.violations(
+            job, story.stops[-1], truth.wanted(), lost_writes, lost_claims
+        )
+        self._note(found, truth, story)
         for label, count in {
             "in all": 1,
-            "running during a fault": met_fault,
+            "running during a fault": self._met_fault(job),
+            "of many walks": isinstance(truth, TreeTruth),
+            "actions": len(job.actions),
+            "items settled in doubt": job.settled,
+            "items set aside": job.counts.get("set_aside", 0),
+        }.items():
+            self.counts["worklists", label] += count
+        if lost_writes:
+            heading = "allowed after lost writes"
+            self.counts.update((heading, reason) for reason in job.errors)
+            self.counts[heading, "actions repeated"] += len(job.actions) - len(set(job.actions))
+
+    def _judge_scan(self, fleet, truth, story):
+        is_tree = isinstance(truth, TreeTruth)
+        lost_writes = fleet.lost_writes_during(story.began, story.ended)
+        lost_charges = lost_writes and not fleet.waits
+        violations = tree_oracle.violations if is_tree else oracle.violations
+        self._note(violations(truth, story, lost_writes), truth, story)
+        account = self._accounts.get(truth.plan.tag)
+        if account:
+            may_leave_ahead = not is_tree and self._met_fault(story, AFTERMATH)
+            found = charges.violations(truth, account, lost_charges, may_leave_ahead)
+            self._note(found, truth, story)
+
+        last = story.stops[-1] if story.finished else None
+        for label, count in {
+            "in all": 1,
+            "running during a fault": self._met_fault(story),
             "running while writes were lost": lost_writes,
             "in the background": truth.plan.background,
             "over a changing collection": not is_tree and truth.plan.changes,
             "of many walks": is_tree,
+            "with response rules": not is_tree and truth.plan.source == "ruled",
             "resumed": story.resumptions > 0,
             "exhaustive": bool(last and last.exhaustive),
         }.items():
@@ -105,9 +173,13 @@ class Stage:
         self.counts["traffic", "upstream requests"] += truth.requests
         self.counts["traffic", "records delivered"] += sum(map(len, story.readings))
         self.counts["traffic", "calls repeated"] += story.retried_calls
+        journal = account and account.journal or []
+        self.counts["traffic", "requests left unknown"] += journal.count(charges.UNKNOWN)
+        self.counts["traffic", "requests left charged ahead"] += journal.count(charges.AHEAD)
+        heading = "allowed after lost writes"
         if lost_writes:
-            heading = "allowed after lost writes"
             self.counts.update((heading, r) for r in story.errors if r in oracle.LOUD_LOSSES)
+        if lost_charges:
             self.counts[heading, "scans with lost charges"] += any(
                 oracle.overspending(truth, story)
             )

@@ -10,9 +10,12 @@ from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "fleet"))
 
+import charges
+import job_oracle
 import oracle
 import tree_oracle
 from agent import Stop, Story
+from job import Job
 from plan import Plan
 from tree_agent import TreeStop
 from tree_plan import TreePlan
@@ -71,6 +74,113 @@ class OracleTest(unittest.TestCase):
     def test_giving_up_does_not_pass(self):
         self.assertEqual(judge(exhaustive=False), {oracle.UNEXPLAINED})
         self.assertEqual(judge(exhaustive=False, reason="INVALID_PAGE"), {oracle.UNEXPLAINED})
+
+    def test_a_signal_must_end_the_scan_as_its_rule_says(self):
+        plan, ids = {"source": "ruled", "flaw": "skipped"}, [100, 200, 400]
+        self.assertEqual(
+            judge(ids, plan=plan, exhaustive=False, reason="UPSTREAM_INCOMPLETE"), set()
+        )
+        self.assertEqual(judge(ids, plan=plan, exhaustive=False), {oracle.UNEXPLAINED})
+        self.assertIn(oracle.FALSE_ALL, judge(plan=plan))
+        self.assertEqual(judge(plan=plan | {"flaw": "locked"}), {oracle.FALSE_ALL})
+
+    def test_only_a_page_that_was_asked_for_again_excuses_a_request_sent_ahead(self):
+        for changes, positions, overspent in (
+            (True, "ABAC", False),
+            (True, "ABC", True),
+            (True, "ABACD", True),
+            (False, "ABAC", True),
+        ):
+            truth = Truth(Plan("tag", changes=changes, tight="max_pages", allowance=2), seed=0)
+            for position in positions:
+                truth.note_request(position)
+            self.assertEqual(bool(truth.overspent), overspent, positions)
+
+
+def judge_charges(journal, seen, charged=None, lost_charges=False, may_leave_ahead=True):
+    truth = Truth(Plan("tag", tight="max_requests", allowance=4), seed=0)
+    for position in range(seen):
+        truth.note_request(position)
+    account = charges.Account(seen, len(journal) if charged is None else charged, journal)
+    return {kind for kind, _ in charges.violations(truth, account, lost_charges, may_leave_ahead)}
+
+
+class ChargesTest(unittest.TestCase):
+    def test_a_crash_may_leave_a_request_in_flight_and_one_ahead_sent_or_not(self):
+        for seen in 1, 2, 3:
+            journal = [charges.ANSWERED, charges.AHEAD, charges.UNKNOWN]
+            self.assertEqual(judge_charges(journal, seen), set())
+
+    def test_with_no_fault_a_charge_ahead_is_given_back(self):
+        found = judge_charges([charges.ANSWERED, charges.AHEAD], seen=1, may_leave_ahead=False)
+        self.assertEqual(found, {oracle.UNACCOUNTED})
+
+    def test_the_journal_explains_every_charge(self):
+        for journal, charged in (
+            ([charges.ANSWERED], 2),
+            ([charges.ANSWERED] * 2, 2),
+            ([charges.AHEAD] * 2, 2),
+        ):
+            found = judge_charges(journal, seen=1, charged=charged, lost_charges=True)
+            self.assertEqual(found, {oracle.UNACCOUNTED})
+
+    def test_only_lost_charges_excuse_spending_more(self):
+        for journal, seen in ([charges.ANSWERED], 2), ([charges.ANSWERED] * 5, 5):
+            self.assertEqual(judge_charges(journal, seen), {oracle.OVERSPENT})
+            self.assertEqual(judge_charges(journal, seen, lost_charges=True), set())
+
+
+ACTIONS = [(1, "key-1"), (2, "key-2")]
+STATES = [(1, "RECEIPTED"), (2, "RECEIPTED"), (3, "SET_ASIDE")]
+
+
+def judge_job(wanted=(1, 2), lost_writes=False, lost_claims=False, **changes):
+    """Of three records, the last was gone by the time of the seal."""
+    sound = {
+        "gone": {3},
+        "exhaustive": True,
+        "actions": ACTIONS,
+        "states": STATES,
+        "counts": {"total": 3, "done": 2, "set_aside": 1},
+        "finished": True,
+    }
+    job = Job(**sound | changes)
+    stop = Stop("END_OF_COLLECTION", job.exhaustive, 3, {}, {}, 1, ids=[1, 2, 3])
+    found = job_oracle.violations(job, stop, set(wanted), lost_writes or lost_claims, lost_claims)
+    return {kind for kind, _ in found}
+
+
+class JobOracleTest(unittest.TestCase):
+    def test_a_sound_job_passes(self):
+        self.assertEqual(judge_job(), set())
+
+    def test_only_a_lost_claim_excuses_acting_twice_and_only_with_the_same_key(self):
+        self.assertEqual(judge_job(actions=ACTIONS * 2, lost_writes=True), {oracle.ACTED_TWICE})
+        self.assertEqual(judge_job(actions=ACTIONS * 2, lost_claims=True), set())
+        rekeyed = [*ACTIONS, (1, "another")]
+        self.assertEqual(judge_job(actions=rekeyed, lost_claims=True), {oracle.WRONG_WORKLIST})
+
+    def test_a_worklist_is_no_surer_than_its_scan(self):
+        self.assertEqual(judge_job(wanted=(1, 2, 4), lost_claims=True), {oracle.FALSE_ALL})
+        self.assertEqual(judge_job(exhaustive=False), {oracle.FALSE_ALL})
+        self.assertEqual(judge_job(exhaustive=False, awaited_approval=True), set())
+
+    def test_its_items_and_counts_tell_what_was_done(self):
+        for wrong in (
+            {"actions": ACTIONS[:1]},
+            {"gone": {2, 3}},
+            {"gone": set(), "actions": [*ACTIONS, (3, "key-3")]},
+            {"wanted": (1, 2, 3)},
+            {"states": STATES[::-1]},
+            {"counts": {"total": 3, "done": 3}},
+        ):
+            with self.subTest(wrong):
+                self.assertEqual(judge_job(**wrong), {oracle.WRONG_WORKLIST})
+
+    def test_giving_up_does_not_pass(self):
+        self.assertEqual(judge_job(finished=False, stuck=True), {oracle.STUCK})
+        self.assertEqual(judge_job(finished=False, errors=["WRONG_STATE"]), {oracle.UNEXPLAINED})
+        self.assertEqual(judge_job(errors=["WRONG_STATE"], lost_claims=True), set())
 
 
 # One organisation, whose first repository has two hooks and whose second has none.

@@ -19,6 +19,9 @@ class TreeStop(Stop):
 
 
 class TreeAgent(Agent):
+    def name_of(self, item: Any) -> Path:
+        return (*path_of(item.params), int(item.id))
+
     def _keep(self, record: Any) -> None:
         data = json.loads(record.json)
         path = (*path_of(data["_params"]), int(record.id))
@@ -31,7 +34,7 @@ class TreeAgent(Agent):
     def _stop_at(self, status: Any) -> TreeStop:
         with self.truth.lock:
             ended = set(self.truth.ended)
-        gaps = self._call("ListGaps", scan_id=self.story.scan_id).gaps
+        gaps = self.call("ListGaps", scan_id=self.story.scan_id).gaps
         return TreeStop(
             **vars(super()._stop_at(status)),
             coverage={name: getattr(status.coverage, name) for name in COVERAGE},

@@ -51,9 +51,11 @@ class TreePlan:
     background: bool = False
     waits_for_stop: bool = False
     reply_size: int = 0
+    min_records: int = 0
     tight: str = ""
     allowance: int = 0
     resumes: bool = False
+    works: bool = False
 
     def query(self) -> dict[str, object]:
         query: dict[str, object] = {"params": {"tag": self.tag}}
@@ -110,4 +112,5 @@ def draw(tag: str, dice: random.Random) -> TreePlan:
         if attaches and tight == "max_records"
         else dice.randint(5, 12),
         resumes=dice.random() < 0.8,
+        works=dice.random() < 0.2,
     )

@@ -25,6 +25,12 @@ class TreeTruth:
         if self.requests > (most := self.budget["max_requests"]):
             self.overspent.append(f"{self.requests} against max_requests of {most}")
 
+    def wanted(self) -> set[Path]:
+        return self.plan.wanted()
+
+    def gone(self) -> set[Path]:
+        return set()
+
     def page(self, query: dict[str, str]) -> Response:
         path, start, limit = path_of(query), int(query.get("after", 0)), int(query["limit"])
         records = self.plan.records(path)

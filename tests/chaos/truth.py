@@ -4,6 +4,8 @@ import bisect
 import random
 import threading
 
+from plan import SOURCES
+
 MOST_CHANGES = 10
 SPACING = 100  # Between the first ids, so that others can be inserted among them.
 
@@ -21,20 +23,36 @@ class Truth:
         self.ids = [SPACING * (n + 1) for n in range(plan.size)]
         self.lasting = set(self.ids)  # There from the start and never deleted.
         self.served = set()
+        self.flaw = plan.flaw  # Until it is mended.
+        self.flawed_id = self.ids[plan.size // 2]
         self.requests = 0
         self.overspent = []
         # The caller raises this before it asks the service to, so it is never the lower one.
         self.budget = plan.budget(0)
         self._ever = set(self.ids)
         self._positions = set()
+        self._repeats = 0
         self._changes_left = MOST_CHANGES if plan.changes else 0
 
     def note_request(self, position):
         self.requests += 1
+        self._repeats += position in self._positions
         self._positions.add(position)
-        for limit, used in ("max_requests", self.requests), ("max_pages", len(self._positions)):
+        # A request can go out while the page before it is committed. If that commit fails the page
+        # is asked for again, and in a collection that has changed it leads somewhere else.
+        pages = len(self._positions) - (self._repeats if self.plan.changes else 0)
+        for limit, used in ("max_requests", self.requests), ("max_pages", pages):
             if used > self.budget[limit]:
                 self.overspent.append(f"{used} against {limit} of {self.budget[limit]}")
+
+    def wanted(self) -> set[int]:
+        """What a true answer must hold."""
+        return {number for number in self.lasting if is_kept(number) or not self.plan.only_kept}
+
+    def gone(self) -> set[int]:
+        """The records that a worklist's version check would not find."""
+        with self.lock:
+            return self._ever - set(self.ids) if "item" in SOURCES[self.plan.source] else set()
 
     def maybe_change(self):
         while self._changes_left and self.dice.random() < 0.4:

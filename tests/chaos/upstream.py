@@ -4,6 +4,7 @@ import bisect
 import collections
 import time
 
+import rules
 import tree_plan
 from harness.web import Response, WebServer
 from plan import SOURCES
@@ -11,12 +12,14 @@ from tree_truth import TreeTruth
 from truth import Truth, is_kept
 
 WITHHELD = 2  # Records that the truncated source never serves.
+FAST = 0.01  # Seconds.
 
 
 class Upstream(WebServer):
     def __init__(self):
         super().__init__()
         self.truths = {}
+        self.last_fast = ""  # The token of the latest request of a fast scan.
         self._in_flight = {}
 
     def sources(self, token):
@@ -41,13 +44,17 @@ class Upstream(WebServer):
         return [token for (token, _), count in counts.items() if count > 1]
 
     def answer(self, request):
+        if request.path.startswith("/item/"):
+            return self._item(*request.path.split("/")[2:])
         truth = self.truths[request.query["tag"]]
         with truth.lock:
             truth.note_request(frozenset(request.query.items()))
             if isinstance(truth, Truth):
                 truth.maybe_change()
             luck = truth.dice.random()
-            if luck < 0.04:
+            if luck < 0.1 and request.path == "/ruled":
+                response = rules.signal("busy" if luck < 0.06 else "slow_down", truth.plan.tag)
+            elif luck < 0.04:
                 response = Response({}, 503)
             elif luck < 0.05:
                 response = Response({}, 429, {"Retry-After": "0.05"})
@@ -55,10 +62,18 @@ class Upstream(WebServer):
                 response = truth.page(request.query)
             else:
                 response = self._page(truth, request.query)
+        if truth.plan.latency < FAST:
+            self.last_fast = request.bearer
         self._in_flight[id(request)] = (request.bearer, truth.plan.tag)
         time.sleep(truth.plan.latency)
         del self._in_flight[id(request)]
         return response
+
+    def _item(self, tag: str, number: str) -> Response:
+        truth = self.truths[tag]
+        with truth.lock:
+            found = int(number) in truth.ids
+        return Response({"id": int(number), "kept": is_kept(int(number))}, 200 if found else 404)
 
     def _page(self, truth, query):
         source, tag, limit = truth.plan.source, truth.plan.tag, int(query["limit"])
@@ -70,17 +85,26 @@ class Upstream(WebServer):
         else:
             start = bisect.bisect_right(ids, int(query.get("after", 0)))
         page, more = ids[start : start + limit], start + limit < len(ids)
-        truth.served.update(page)
+        flaw = truth.flaw if truth.flawed_id in page else ""
+        if flaw and flaw != "skipped":
+            return rules.signal(flaw, tag)
+        if truth.plan.ends_by_rule and not page:
+            return rules.signal("no_more", tag)
+        more = more or truth.plan.ends_by_rule
+        sent = [number for number in page if not (flaw and number == truth.flawed_id)]
+        truth.served.update(sent)
 
         body = {
-            "data": [{"id": number, "tag": tag, "kept": is_kept(number)} for number in page],
+            "data": [{"id": number, "tag": tag, "kept": is_kept(number)} for number in sent],
             "more": more,
         }
         # An undeclared total would cast doubt on a walk that inserts fell behind.
         if "total" in SOURCES[source]["pagination"]:
             body["total"] = len(truth.ids)
         url = f"/{source}?tag={tag}&limit={limit}&after={page[-1]}" if more else None
-        if source in ("cursor", "truncated"):
+        if source == "ruled":
+            body["signal"] = flaw or "fine"
+        if source in ("cursor", "truncated", "ruled"):
             body["next"] = str(page[-1]) if more else None
         elif source == "url":
             body["next_url"] = url
