@@ -48,6 +48,7 @@ RULES = {
     # A tool's own calls are held to the other rules, and their refusal is its result.
     "CallTool": Rule(set(PRINCIPALS), ("name",)),
     "ListScans": Rule(AWARE, listing="scans"),
+    "CountScans": Rule(AWARE, listing="sources"),
     "NextPage": Rule(OWNER, ("ref",)),
     "GetRecords": Rule(OWNER, ("scan_id", "ids")),
     "ResumeScan": Rule(OWNER, ("scan_id", "budget", "purpose")),
@@ -58,6 +59,7 @@ RULES = {
     "WatchScan": Rule(AWARE, ("scan_id",)),
     "SealWorklist": Rule(OWNER, ("scan_id", "job")),
     "GetWorklist": worklist_rule(AWARE),
+    "ListWorklists": Rule(AWARE, listing="worklists"),
     "ListItems": worklist_rule({"owner", "approver"}),
     "ApproveWorklist": worklist_rule({"approver"}),
     "ClaimItems": worklist_rule(OWNER),
@@ -140,7 +142,7 @@ class EveryRpc(FleetCase):
                     if rule.listing:
                         reply = self.callers[name].call(rpc, **request)
                         self.assertEqual(list(getattr(reply, rule.listing)), [])
-                        self.assertEqual(reply.next_page_token, "")
+                        self.assertEqual(getattr(reply, "next_page_token", ""), "")
                         continue
                     with self.assertRefused("ACCESS_DENIED" if name in AWARE else rule.unaware_get):
                         self.callers[name].call(rpc, **request)

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from harness.caller import enum_name
 from harness.case import FleetCase
+from harness.waiting import wait_until
 from harness.web import Response, WebServer
 
 LONGEST = "3650d"
@@ -137,7 +138,9 @@ class OpenScans(UpgradeCase):
         self.assertStopped(last.status, "UPSTREAM_INCOMPLETE", resumable=False)
 
     def test_a_resume_skips_nothing_that_was_not_delivered(self):
-        (scan,) = self.caller.ListScans(source="files").scans
+        (scan,) = wait_until(
+            lambda: self.caller.ListScans(source="files").scans, "the index to move"
+        )
         ref = self.caller.Report(scan_id=scan.scan_id).report.unread_ref
         self.assertEqual(self.caller.read(ref)[0][-3:], ["3", "4", "5"])
 
