@@ -11,7 +11,7 @@ else()
   add_test(NAME Simulation COMMAND simulate 20000 1)
 endif()
 
-sources_in(test_sources support base reduce source scan worklist access config store engine api cli upstream fuzz/targets)
+sources_in(test_sources support base reduce source scan worklist access config io store engine api cli upstream fuzz/targets)
 add_executable(tests ${test_sources} fuzz/corpus_test.cc)
 set_target_properties(tests PROPERTIES OUTPUT_NAME pagewarden_tests)
 add_dependencies(tests pagewarden)

@@ -68,6 +68,11 @@ absl::StatusOr<std::string> StrictValue(const FieldDescriptor& field, json::Valu
     const google::protobuf::Duration exact = ToProto(*span);
     return StrCat("\"", exact.seconds(), ".", absl::Dec(exact.nanos(), absl::kZeroPad9), "s\"");
   }
+  if (field.message_type() == google::protobuf::Timestamp::descriptor()) {
+    const auto time = ParseInstant(value.text());
+    if (!time) return Invalid(where, R"(must be a time such as "2024-01-31T09:30:00Z")");
+    return absl::FormatTime(R"("%E4Y-%m-%dT%H:%M:%E9SZ")", *time, absl::UTCTimeZone());
+  }
   // A map cannot hold a list without a message around it, which a caller may leave out.
   if (field.message_type() == v1::Values::descriptor() && value.is(json::Type::kArray)) {
     ASSIGN_OR_RETURN(const std::string member,

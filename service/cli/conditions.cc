@@ -52,16 +52,17 @@ struct Clauses {
 
 // Cuts at each "or" and "and" that is not in a quoted value. A quote within a word opens none.
 Clauses Split(string_view text) {
-  static const RE2 kToken(R"((?is)(\s+(or|and)\s+)|[\s=<>,]+?(?:"[^"]*"|'[^']*')|.)", RE2::Latin1);
+  static const RE2 kToken(R"((?is)(\s+(?:or|\|\||(and|&&))\s+)|[\s=<>,]+?(?:"[^"]*"|'[^']*')|.)",
+                          RE2::Latin1);
   Clauses clauses;
   re2::StringPiece rest(text.data(), text.size());
   re2::StringPiece joint;
-  re2::StringPiece word;
+  re2::StringPiece and_word;
   const char* start = text.data();
-  while (RE2::Consume(&rest, kToken, &joint, &word)) {
+  while (RE2::Consume(&rest, kToken, &joint, &and_word)) {
     if (joint.empty()) continue;
     clauses.texts.emplace_back(start, joint.data() - start);
-    clauses.has_and = clauses.has_and || absl::EqualsIgnoreCase(std::string(word), "and");
+    clauses.has_and = clauses.has_and || !and_word.empty();
     start = rest.data();
   }
   clauses.texts.push_back(text.substr(start - text.data()));
@@ -98,6 +99,14 @@ absl::StatusOr<v1::Condition> ParseCondition(string_view text) {
     return refusal(
         R"(has brackets, which are not read; write whole conditions with "or" between them)");
   return any;
+}
+
+std::string DoubtAbout(string_view text, const v1::Condition& parsed) {
+  const Clauses clauses = Split(text);
+  if (parsed.any_of_size() > 0 || clauses.texts.size() < 2 || clauses.has_and) return "";
+  return StrCat("In ", Quoted(text),
+                R"(, "or" is read as part of the value. For either of two values, write )",
+                "FIELD in A,B. Put the value in quotes if it is meant.\n");
 }
 
 std::string Unquoted(string_view text) {

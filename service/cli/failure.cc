@@ -18,7 +18,10 @@ std::string WhyUnreached(const std::string& message) {
   };
   if (says("dns resolution failed"))
     return StrCat("the name in ", address, " is not known; check --server or PAGEWARDEN_SERVER");
-  if (!says("failed to connect to all addresses")) return "";
+  if (says("http1.x server"))
+    return "that is an HTTP port; give --server the service's gRPC port, which is `listen`";
+  if (!says("failed to connect to all addresses") && !says("connections to all backends failing"))
+    return "";
   if (says("connection refused")) {
     return StrCat(
         "nothing is listening at ", address,
@@ -41,7 +44,7 @@ std::string Line(string_view text) { return StrCat("pagewarden: ", Printable(tex
 
 std::string Explain(const absl::Status& failure) {
   const std::string message(failure.message());
-  if (absl::IsUnauthenticated(failure) && absl::StartsWith(message, "send a token")) {
+  if (absl::IsUnauthenticated(failure) && absl::StrContains(message, "send a token")) {
     return Line(
         "the service wants a token: set PAGEWARDEN_TOKEN or give --token-file, or show a client "
         "certificate with --cert-file");

@@ -6,6 +6,7 @@
 #include "service/base/times.h"
 #include "service/base/units.h"
 #include "service/cli/conditions.h"
+#include "service/cli/output.h"
 #include "service/scan/state/budget.h"
 
 namespace pagewarden::cli {
@@ -49,6 +50,12 @@ absl::Status AddEach(string_view text, v1::Query& query) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<v1::Condition> ConditionOf(const std::string& text) {
+  ASSIGN_OR_RETURN(v1::Condition condition, ParseCondition(text));
+  PrintToError(DoubtAbout(text, condition));
+  return condition;
+}
+
 }  // namespace
 
 absl::StatusOr<scan::Params> ParamsOf(const std::vector<std::string>& texts) {
@@ -74,10 +81,10 @@ absl::StatusOr<v1::Query> QueryOf(const QueryArguments& arguments) {
   for (const std::string& text : arguments.each) RETURN_IF_ERROR(AddEach(text, query));
   query.set_page_size(arguments.page_size);
   for (const std::string& text : arguments.where) {
-    ASSIGN_OR_RETURN(*query.add_where(), ParseCondition(text));
+    ASSIGN_OR_RETURN(*query.add_where(), ConditionOf(text));
   }
   for (const std::string& text : arguments.stop_when) {
-    ASSIGN_OR_RETURN(*query.add_stop_when(), ParseCondition(text));
+    ASSIGN_OR_RETURN(*query.add_stop_when(), ConditionOf(text));
   }
   for (const std::string& field : arguments.fields) query.add_fields(Unquoted(field));
   for (const std::string& field : arguments.count_by) {

@@ -60,12 +60,12 @@ absl::StatusOr<ExitCode> Follow(const Session& session, const Reading& reading, 
     PrintToError(StrCat("Scan: ", scan_id, "\n"));
   } else if (stop.recovery() == v1::RECOVERY_RAISE_BUDGET) {
     PrintToError(
-        "Only a running service can resume a scan. Here, run the command again with --all or a "
-        "larger limit.\n");
+        "Only a running service can resume a scan, unless the configuration has data_dir. Here, "
+        "run the command again with --all or a larger limit.\n");
   } else if (stop.reason() == v1::STOP_REASON_INCOMPLETE_COVERAGE) {
     PrintToError(
-        "Only a running service can resume a scan, or list all its gaps. Here, run the command "
-        "again.\n");
+        "Only a running service can resume a scan or list all its gaps, unless the configuration "
+        "has data_dir. Here, run the command again.\n");
   }
   RETURN_IF_ERROR(report_file.Write(report));
   return ExitCodeOf(report.status());

@@ -1,6 +1,7 @@
 #include "service/cli/session.h"
 
 #include <arpa/inet.h>
+#include <grpc/support/log.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -41,6 +42,7 @@ absl::StatusOr<Session> Dial(const std::string& address, const Target& target) {
     if (file.empty()) continue;
     ASSIGN_OR_RETURN(*pem, io::ReadFile(file));
   }
+  gpr_set_log_function([](gpr_log_func_args* /*entry*/) {});  // A call's error says it better.
   return Session{.client = client::Client(address, options)};
 }
 

@@ -23,8 +23,9 @@ std::string Describe(const v1::ParamInfo& param) {
 // As the configuration has it. UNPROVEN is said of a scan, which may yet prove itself.
 std::string ConsistencyInWords(const v1::SourceInfo& source) {
   if (source.consistency() != v1::CONSISTENCY_UNPROVEN) return NameOf(source.consistency());
-  return source.unpaged() ? "none needed, since it answers in one response"
-                          : "none; a scan is exhaustive only if a total or --verify proves it";
+  return source.unpaged()
+             ? "none needed, since it answers in one response"
+             : "none; a scan is exhaustive only if it fits in one response, or with --verify";
 }
 
 }  // namespace

@@ -16,6 +16,9 @@ Task<absl::Status> Migrate(Engine& engine, const std::string& scan_id,
       if (list.ok()) CO_RETURN_IF_ERROR(co_await engine.worklist_index.Put(list->value));
     }
     CO_RETURN_IF_ERROR(co_await engine.index.Put(stored->scan));
+  } else {
+    // A replica of that release may be starting it: a scan is entered before it is stored.
+    CO_RETURN_IF_ERROR(co_await engine.index.Postpone(scan_id));
   }
   co_return co_await engine.index.RemoveUnmoved(scan_id);
 }

@@ -30,6 +30,11 @@ bool IsHeavy(const Items& items, Size size) {
   return bytes > kHeavyBytes;
 }
 
+bool IsHeavy(const scan::Writes& writes) {
+  return IsHeavy(writes.chunks, &scan::Chunk::bytes) ||
+         IsHeavy(writes.deltas, [](const std::string& delta) { return delta.size(); });
+}
+
 }  // namespace
 
 Runner::Runner(Engine& engine, std::string scan_id)
@@ -219,8 +224,10 @@ Result<Runner::HoldEnd> Runner::Work() {
   co_return HoldEnd::kOvertaken;
 }
 
+// A request that has its slot of a rate must not queue for a worker, or it would leave together
+// with later ones. So nothing is judged after a charge, and heavy writes are committed before it.
 Task<scan::Step> Runner::NextStep() {
-  TakeArrivals();
+  if (!requests_.has_charged()) TakeArrivals();
   const bool wanted = IsWanted();
   const std::optional<int64_t> to_judge = transfers_.BytesToJudge(state_.scan);
   const bool admits = to_judge || std::ranges::any_of(state_.scan.walks(), &scan::Walk::has_held);
@@ -232,11 +239,14 @@ Task<scan::Step> Runner::NextStep() {
     if (state_.scan.progress().records_inspected() != inspected)
       judging_is_slow_ = absl::Now() - context.now > kHeavyTime;
   };
-  if (admits && (judging_is_slow_ || to_judge > kHeavyBytes)) {
+  if (admits && !requests_.has_charged() && (judging_is_slow_ || to_judge > kHeavyBytes)) {
     co_await engine_.workers.Run(tenant(), take_step);
   } else {
     take_step();
   }
+  if (step.kind == scan::Step::Kind::kAskPermit && plan_.sources[step.stage]->rate &&
+      !requests_.has_charged() && IsHeavy(writes_))
+    step = {scan::Step::Kind::kYield};
   co_return step;
 }
 
@@ -292,8 +302,7 @@ Result<bool> Runner::Commit(bool keep_lease) {
   scan::Writes writes = std::exchange(writes_, {});
   store::Changes changes;
   const auto encode = [&] { changes = store::Changes::Of(scan, writes); };
-  if (IsHeavy(writes.chunks, &scan::Chunk::bytes) ||
-      IsHeavy(writes.deltas, [](const std::string& delta) { return delta.size(); })) {
+  if (IsHeavy(writes)) {
     co_await engine_.workers.Run(tenant(), encode);
   } else {
     encode();

@@ -77,14 +77,17 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
 
   Task<> Write(std::string bytes) {
     Hurry();
+    writing_ = true;
     co_await (tls_ ? asio::async_write(*tls_, asio::buffer(bytes), use_awaitable)
                    : asio::async_write(socket, asio::buffer(bytes), use_awaitable));
+    writing_ = false;
     patience_.cancel();
   }
 
   // A client that waits for its answer sends nothing, so anything from it now is most likely its
   // farewell. One that pipelines has sent its next request already.
   void WatchForHangup(const std::shared_ptr<std::atomic<bool>>& hangup) {
+    hangup_ = hangup;
     socket.async_wait(tcp::socket::wait_read, [hangup](boost::system::error_code cancelled) {
       if (!cancelled) *hangup = true;
     });
@@ -94,7 +97,11 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     boost::system::error_code ignored;
     std::ignore = socket.close(ignored);
     patience_.cancel();
+    if (hangup_) *hangup_ = true;
   }
+
+  // The least goes first: those that we wait for, and then the longest call.
+  auto WorthKeeping() const { return std::pair(answering && !writing_, silent_since); }
 
   tcp::socket socket;
   std::string client_certificate;
@@ -113,6 +120,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
   asio::steady_timer patience_;
   std::string inbox_;
+  bool writing_ = false;
+  std::shared_ptr<std::atomic<bool>> hangup_;
 };
 
 http::Request FromWire(wire::request<wire::string_body> message) {
@@ -173,7 +182,7 @@ class BeastServer : public HttpServer {
       try {
         auto conversation = std::make_shared<Conversation>(loop_);
         co_await acceptor_.async_accept(conversation->socket, use_awaitable);
-        if (conversations_.size() >= kMaxConnections && !DropSlowest(/*least_bytes=*/0)) continue;
+        if (conversations_.size() >= kMaxConnections) DropSlowest(/*least_bytes=*/0);
         conversations_.insert(conversation);
         loop_.Spawn(Converse(self, std::move(conversation)));
         continue;
@@ -225,12 +234,12 @@ class BeastServer : public HttpServer {
     conversations_.erase(conversation);
   }
 
-  // Of those that we wait for, and that hold at least so much. False if there is none.
+  // Of those that hold at least so much. False if there is none.
   bool DropSlowest(size_t least_bytes) {
     std::shared_ptr<Conversation> slowest;
     for (const auto& conversation : conversations_) {
-      if (!conversation->answering && conversation->unfinished_bytes >= least_bytes &&
-          (!slowest || conversation->silent_since < slowest->silent_since))
+      if (conversation->unfinished_bytes >= least_bytes &&
+          (!slowest || conversation->WorthKeeping() < slowest->WorthKeeping()))
         slowest = conversation;
     }
     if (slowest) Drop(slowest);
@@ -263,10 +272,11 @@ class BeastServer : public HttpServer {
     unfinished_bytes_ -= std::exchange(conversation.unfinished_bytes, 0);
     conversation.answering = true;
     const bool keep_alive = parser.keep_alive() && parser.get().version() == 11;
-    const Visit visit{FromWire(parser.release()), conversation.client_certificate,
-                      std::make_shared<std::atomic<bool>>(false)};
+    Visit visit{FromWire(parser.release()), conversation.client_certificate,
+                std::make_shared<std::atomic<bool>>(false)};
     conversation.WatchForHangup(visit.hangup);
     const Answer answer = co_await handler_(visit);
+    std::string().swap(visit.request.body);  // A peer that does not read must not pin it.
     const std::string body = visit.request.method == "HEAD" ? "" : answer.response.body;
     co_await conversation.Write(HeadOf(answer, keep_alive) + (answer.more ? ChunkOf(body) : body));
     for (std::string piece = body; answer.more && !piece.empty();) {

@@ -11,7 +11,8 @@ namespace pagewarden::io {
 
 class Room {
  public:
-  // Responses up to this size never queue behind larger ones, and may fill the room twice over.
+  // Responses up to this size have a second room of the same capacity, so they never queue behind
+  // larger ones.
   static constexpr int64_t kSmall = 256'000;
 
   class Share {
@@ -43,9 +44,11 @@ class Room {
 
  private:
   void Grant();
+  int64_t& UsedBySize(int64_t bytes) { return bytes > kSmall ? used_by_large_ : used_by_small_; }
 
   const int64_t capacity_;
-  int64_t used_ = 0;
+  int64_t used_by_small_ = 0;
+  int64_t used_by_large_ = 0;
   std::map<std::string, int64_t> held_;  // By tenant.
   std::list<Share*> line_;
   // One share may grow past the capacity, or responses that are half there could wait for each

@@ -85,6 +85,13 @@ Task<absl::Status> ScanIndex::Remove(const std::string& scan_id) {
       .status();
 }
 
+Task<absl::Status> ScanIndex::Postpone(const std::string& scan_id) {
+  co_return (
+      co_await redis_.Run({"ZADD", Shard::Named(scan_id[0]).due(), "NX",
+                           StrCat(absl::ToUnixMillis(absl::Now() + absl::Seconds(5))), scan_id}))
+      .status();
+}
+
 Result<std::vector<std::string>> ScanIndex::TakeDue(int most) {
   std::vector<Result<Reply>> calls;
   calls.reserve(kShardsPerLook);

@@ -32,6 +32,9 @@ class ScanIndex {
   Task<absl::Status> Put(const scan::Scan& scan, bool overrides = false);
   Task<absl::Status> Remove(const std::string& scan_id);
 
+  // For a scan that cannot be entered yet: makes it due in a few seconds.
+  Task<absl::Status> Postpone(const std::string& scan_id);
+
   // Scans that may have expired, or have stopped with nobody to say so. Each call looks at the next
   // few slots.
   Result<std::vector<std::string>> TakeDue(int most);

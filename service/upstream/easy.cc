@@ -199,10 +199,10 @@ void Easy::MoveDeadline(absl::Time deadline) {
   deadline_ = deadline;
 }
 
-void Easy::Unpause() {
+CURLcode Easy::Unpause() {
   paused_ = false;
   last_heard_ = absl::Now();
-  curl_easy_pause(handle(), CURLPAUSE_CONT);
+  return curl_easy_pause(handle(), CURLPAUSE_CONT);
 }
 
 http::Response Easy::Head() const {
@@ -229,6 +229,10 @@ Fetched Easy::Finish(CURLcode code) {
   if (code == CURLE_OK && misframed_)
     return {.kind = Kind::kBroken,
             .detail = "its Transfer-Encoding or Content-Length header is malformed",
+            .bytes = fetched.bytes};
+  if (code == CURLE_OK && paused_)
+    return {.kind = Kind::kBroken,
+            .detail = "it ended while its last bytes waited for memory",
             .bytes = fetched.bytes};
   // libcurl takes a connection that closes within the headers for a response with no body.
   if (code == CURLE_OK && !headers_ended_) {

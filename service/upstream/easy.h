@@ -29,7 +29,8 @@ class Easy {
   void MoveDeadline(absl::Time deadline);
   absl::Time deadline() const { return deadline_; }
   bool is_paused() const { return paused_; }
-  void Unpause();
+  // On an error the transfer must be ended: libcurl has dropped what it held, and would go on.
+  CURLcode Unpause();
   std::string TakeBody() { return std::exchange(body_, {}); }
   int64_t received() const { return received_; }
 

@@ -39,8 +39,11 @@ Task<CURLcode> Multi::Perform(Easy& transfer, Abort& abort, const Drain* drain) 
     } else if (!co_await (*drain)()) {
       break;
     } else if (!pending.code && !abort.requested) {
-      transfer.Unpause();
-      Act(CURL_SOCKET_TIMEOUT, 0);
+      if (const CURLcode code = transfer.Unpause(); code != CURLE_OK) {
+        pending.code = code;
+      } else {
+        Act(CURL_SOCKET_TIMEOUT, 0);
+      }
     }
   }
   const CURLcode code = pending.code.value_or(CURLE_ABORTED_BY_CALLBACK);

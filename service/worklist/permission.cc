@@ -38,8 +38,9 @@ bool Approve(Worklist& list, const std::string& approver, const std::string& not
 
 absl::Status CheckApproved(const Worklist& list) {
   if (!list.view().awaits_approval()) return absl::OkStatus();
-  return Error(v1::ERROR_REASON_APPROVAL_REQUIRED,
-               "an approver must approve this worklist first; its text says why");
+  return Error(
+      v1::ERROR_REASON_APPROVAL_REQUIRED,
+      "an approver must approve this worklist first, since " + ApprovalReason(list.view()));
 }
 
 absl::StatusOr<ClaimTerms> ClaimTerms::Of(const v1::ClaimItemsRequest& request) {

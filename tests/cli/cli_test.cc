@@ -125,5 +125,24 @@ TEST(Cli, ConditionsReadAsTheyAreTyped) {
   EXPECT_FALSE(cli::ParseCondition("active").ok());
 }
 
+TEST(Cli, OrJoinsWholeConditionsAndIsOtherwiseDoubted) {
+  for (const char* text : {"name = a or name = b", "name=a || name='b'"}) {
+    const v1::Condition either = Must(cli::ParseCondition(text));
+    ASSERT_EQ(either.any_of_size(), 2) << text;
+    EXPECT_EQ(either.any_of(1).values(0), "b");
+    EXPECT_EQ(cli::DoubtAbout(text, either), "");
+  }
+  for (const char* text :
+       {"a = 1 and b = 2", "a = 1 && b = 2", "a = 1 or b = 2 or 3", "(a = 1 or b = 2)"}) {
+    EXPECT_FALSE(cli::ParseCondition(text).ok()) << text;
+  }
+  for (const auto& [text, is_doubted] :
+       {std::pair("name = a or b", true), std::pair("name = 'a or b'", false)}) {
+    const v1::Condition literal = Must(cli::ParseCondition(text));
+    EXPECT_EQ(literal.values(0), "a or b");
+    EXPECT_EQ(!cli::DoubtAbout(text, literal).empty(), is_doubted) << text;
+  }
+}
+
 }  // namespace
 }  // namespace pagewarden

@@ -18,11 +18,19 @@ void Conditions(const std::string& input);
 void Pages(const std::string& input);
 void Configuration(const std::string& input);
 void Mcp(const std::string& input);
+void Downloads(const std::string& input);
+void Values(const std::string& input);
 
 // By the name of its folder in corpus/.
 inline const std::map<std::string, void (*)(const std::string&)> kTargets = {
-    {"links", Links}, {"references", References},       {"conditions", Conditions},
-    {"pages", Pages}, {"configuration", Configuration}, {"mcp", Mcp}};
+    {"links", Links},
+    {"references", References},
+    {"conditions", Conditions},
+    {"pages", Pages},
+    {"configuration", Configuration},
+    {"mcp", Mcp},
+    {"downloads", Downloads},
+    {"values", Values}};
 
 inline void Require(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);

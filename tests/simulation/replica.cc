@@ -58,6 +58,7 @@ void Replica::Step() {
   using enum scan::Step::Kind;
   Require(++steps_ < 100'000, "the scan does not end");
   const scan::Step step = scan::NextStep(NewContext(), requests_, /*wanted=*/dice_.Percent(95));
+  if (step.kind == kSend && prepayment_.Spend(state_.scan, now_) && !Send()) return;
   if (step.kind == kAskPermit) {
     requests_.Charge({NewContext(), *step.walk}, StrCat(++attempts_), "");
   } else if (step.kind == kContinue || step.kind == kThrottled || !Commit()) {
@@ -69,13 +70,17 @@ void Replica::Step() {
   }
 }
 
-void Replica::Send() {
+bool Replica::Send() {
   for (const scan::Request& request : requests_.TakeCharged()) {
-    if (surroundings_.Crashes()) return Crash();
+    if (surroundings_.Crashes()) {
+      Crash();
+      return false;
+    }
     Answer answer = surroundings_.Serve(request.transfer);
     const absl::Time ends = now_ + answer.takes;
     transfers_.emplace(ends, Transfer{request.attempt, std::move(answer)});
   }
+  return true;
 }
 
 void Replica::Wait(absl::Time until) {
@@ -83,14 +88,20 @@ void Replica::Wait(absl::Time until) {
   Require(now_ != absl::InfiniteFuture(), "the scan waits for nothing");
   while (!transfers_.empty() && transfers_.begin()->first <= now_) {
     Transfer& ended = unrecorded_.emplace_back(transfers_.extract(transfers_.begin()).mapped());
+    prepayment_.NoteResponse(ended.answer.takes);
     requests_.SetOutcome(ended.attempt, std::move(ended.answer.outcome));
   }
 }
 
 bool Replica::Commit() {
-  const bool crashes = surroundings_.Crashes();
-  crashes ? Crash() : Store();
-  return !crashes;
+  if (surroundings_.Crashes()) {
+    Crash();
+    return false;
+  }
+  prepayment_.BeforeCommit(state_.scan, plan_.sources[0].get(), dice_.Percent(90), now_);
+  Store();
+  prepayment_.AfterCommit(state_.scan);
+  return true;
 }
 
 void Replica::Store() {
@@ -118,6 +129,7 @@ void Replica::Crash() {
           "the stored scan cannot be read");
   writes_ = {};
   requests_ = {};
+  prepayment_.Forget();
   transfers_.clear();
   unrecorded_.clear();
   working_set_ = {};

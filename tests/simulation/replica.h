@@ -7,6 +7,7 @@
 
 #include "service/scan/records/record_log.h"
 #include "service/scan/state/budget.h"
+#include "service/scan/state/prepayment.h"
 #include "service/scan/step.h"
 #include "tests/simulation/weather.h"
 
@@ -56,7 +57,8 @@ class Replica {
     Answer answer;
   };
 
-  void Send();
+  // False if it crashed instead.
+  bool Send();
   void Wait(absl::Time until);
   // False if it crashed instead.
   bool Commit();
@@ -76,6 +78,8 @@ class Replica {
   scan::WorkingSet working_set_;
   scan::Writes writes_;
   scan::Requests requests_;
+  // About half of the answers are quick by these terms, so charges are both spent and given back.
+  scan::Prepayment prepayment_{{.quick = absl::Milliseconds(200), .run = 1}};
   std::multimap<absl::Time, Transfer> transfers_;  // By when they end.
   std::vector<Transfer> unrecorded_;
   // Redis's.

@@ -55,7 +55,8 @@ Answer SearchWorld::Serve(const scan::Transfer& transfer) {
   if (exchanges_ > 0 && dice_.Percent(churn_)) api_.Churn();
   Answer answer =
       weather_.Carry(exchanges_++, dice_, transfer, api_.Serve(transfer.request.url), traces_);
-  disturbed_ |= answer.is_disturbed;
+  // The byte limit leaves no gap, and would cut every retry of a range that fails for good.
+  disturbed_ |= answer.is_disturbed && answer.outcome.kind != scan::Outcome::Kind::kTooLarge;
   Require(exchanges_ <= request_.budget().max_requests(), "max_requests was passed");
   Require(exchanges_ < 1000, "the ranges never narrow");
   return answer;

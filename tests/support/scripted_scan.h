@@ -14,7 +14,9 @@ class ScriptedScan {
   // `request` is a StartScanRequest in text format.
   explicit ScriptedScan(const std::string& source_keys, const std::string& request = "");
 
-  // Waits as long as the core asks, sends the next request, and settles it so.
+  // Waits as long as the core asks, and sends the next request.
+  const scan::Transfer& Send();
+  // Sends it, and settles it so.
   void Reply(const http::Response& response);
   void Reply(const std::string& body) { Reply({.body = body}); }
   void Fail(scan::Outcome outcome);
@@ -39,7 +41,6 @@ class ScriptedScan {
   int extra_steps = 0;  // That pages took beyond their first.
 
  private:
-  const scan::Transfer& Send();
   void Settle(scan::Outcome outcome);
   // Takes steps until the scan needs a request, or has to wait or has stopped.
   scan::Step Advance();

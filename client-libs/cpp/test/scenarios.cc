@@ -150,7 +150,14 @@ TEST(Client, WorksThroughAnApprovedWorklist) {
     return v1::OUTCOME_DONE;
   };
   EXPECT_EQ(ReasonOf(client.WorkThrough(list, act).status()), v1::ERROR_REASON_APPROVAL_REQUIRED);
-  ASSERT_TRUE(Connect(Variable("APPROVER_TOKEN")).ApproveWorklist(list).ok());
+  const Client approver = Connect(Variable("APPROVER_TOKEN"));
+  const auto waiting = [&approver] {
+    return approver.ListWorklists(Text{"awaits_approval: true"}).value().total_size();
+  };
+  const int before = waiting();
+  EXPECT_FALSE(approver.ApproveWorklist(list).value().already_approved());
+  EXPECT_TRUE(approver.ApproveWorklist(list).value().already_approved());
+  EXPECT_EQ(waiting(), before - 1);
   EXPECT_EQ(client.WorkThrough(list, act).value().done(), 10);
   EXPECT_EQ(acted, 10);
 }
@@ -238,6 +245,17 @@ TEST(Client, ActsForAnEndUser) {
   EXPECT_EQ(ReasonOf(second.Report(mine).status()), v1::ERROR_REASON_SCAN_NOT_FOUND);
   EXPECT_EQ(second.CollectAll(personal).value().at(0).id(), "token-2");
   EXPECT_FALSE(host.CollectAll(personal).ok());
+}
+
+TEST(Client, FindsAndCountsScansAndIsToldOfALateCancel) {
+  const Client client = Connect();
+  const auto scan = client.StartScan(Text{"query {source: 'projects'}"}).value();
+  const Text about{"scan_id: '" + scan.scan_id() + "'"};
+  EXPECT_FALSE(client.CancelScan(about).value().already_stopped());
+  EXPECT_TRUE(client.CancelScan(about).value().already_stopped());
+  const auto partial = client.ListScans(Text{"verdict: VERDICT_PARTIAL"}).value();
+  EXPECT_EQ(partial.scans(0).scan_id(), scan.scan_id());
+  EXPECT_EQ(client.CountScans({}).value().all().partial(), partial.scans_size());
 }
 
 TEST(Client, ListsAndWatches) {
