@@ -9,6 +9,11 @@ install(FILES ${packaging}/pagewarden.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/
 install(FILES ${packaging}/completion/pagewarden.bash RENAME pagewarden
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ${packaging}/completion/_pagewarden DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+# Made from the program's --help while installing, so that it cannot be stale.
+set(manual_page ${PROJECT_BINARY_DIR}/pagewarden.1.gz)
+install(CODE "execute_process(COMMAND [[${packaging}/manual/generate.sh]] [[$<TARGET_FILE:pagewarden>]]
+                              COMMAND gzip -9n OUTPUT_FILE [[${manual_page}]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${manual_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 # Only in the package.
 function(install_in_package destination)

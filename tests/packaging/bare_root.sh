@@ -97,6 +97,7 @@ check_package() {
   inside package "${apt[@]}" install /tmp/new.deb >/dev/null
   left=$(find "$root/etc" -name 'redis-server*' -o -name pagewarden.service)
   [ -z "$left" ] || fail "installing set up a daemon: $left"
+  [ -s "$root/usr/share/man/man1/pagewarden.1.gz" ] || fail "there is no manual page"
 
   say "use"
   user=65534:65534 offline=1 inside package pagewarden --version

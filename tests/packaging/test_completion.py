@@ -14,25 +14,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests/fleet"))
 
+from commands import every_command, flags, subcommands
 from harness.service import binary
 from harness.waiting import PATIENCE
 
 COMPLETION = ROOT / "packaging/completion"
-
-
-def help_of(*command):
-    return subprocess.check_output([binary(), *command, "--help"], text=True, timeout=PATIENCE)
-
-
-def subcommands(*command):
-    section = help_of(*command).partition("Subcommands:\n")[2].partition("\n\n")[0]
-    return [line.split()[0] for line in section.splitlines()]
-
-
-def every_command(*command):
-    yield command
-    for name in subcommands(*command):
-        yield from every_command(*command, name)
 
 
 class AtPrompt:
@@ -75,11 +61,15 @@ class AtPrompt:
     def test_commands(self):
         self.assertEqual(self.complete("wor"), "worklist")
         self.assertEqual(self.complete("worklist app"), "worklist approve")
+        self.assertEqual(self.complete("cou"), "counts")
+        self.assertEqual(self.complete("worklist li"), "worklist list")
 
     def test_flags_of_the_command_only(self):
         self.assertEqual(self.complete("--ver"), "--version")
         self.assertEqual(self.complete("scan list --ver"), "scan list --verify")
         self.assertEqual(self.complete("worklist claim --ho"), "worklist claim --hold")
+        self.assertEqual(self.complete("list --ver"), "list --verdict")
+        self.assertEqual(self.complete("worklist list --aw"), "worklist list --awaiting-approval")
         self.assertEqual(self.complete("check --ver"), "check --ver")
 
     def test_files_and_folders(self):
@@ -112,8 +102,7 @@ class Bash(AtPrompt, unittest.TestCase):
         self.assertIn(("worklist", "settle"), commands)
         for command in commands:
             with self.subTest(command=command):
-                named = set(re.findall(r"--[a-z][a-z-]*", help_of(*command).split("Examples:")[0]))
-                self.assertEqual(offered(*command, "--"), named)
+                self.assertEqual(offered(*command, "--"), flags(*command))
                 if names := subcommands(*command):
                     self.assertEqual(offered(*command, ""), set(names))
 
