@@ -1,5 +1,7 @@
 // Calls to the JSON API, and the token that goes with them.
 
+/** @typedef {Record<string, string | number | boolean>} Query */
+
 const TOKEN_KEY = "pagewarden.token";
 const TIMEOUT_MS = 15_000;
 
@@ -23,6 +25,22 @@ export const hasStatus = (error, status) => error instanceof ApiError && error.s
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/**
+ * For a part of a page, whose failure does not keep the rest from showing.
+ * @param {() => Promise<void>} load
+ * @param {AbortSignal} signal
+ * @returns {Promise<string>} Why it failed; empty if it did not.
+ */
+export async function failureOf(load, signal) {
+  try {
+    await load();
+    return "";
+  } catch (error) {
+    if (signal.aborted || hasStatus(error, 401)) throw error;
+    return messageOf(error);
+  }
+}
+
 export const token = {
   get: () => sessionStorage.getItem(TOKEN_KEY),
   /** @param {string} value */
@@ -32,7 +50,7 @@ export const token = {
 
 /**
  * @param {string[]} segments The path after v1/.
- * @param {Record<string, string | number>} query Empty values are left out.
+ * @param {Query} query Empty values are left out.
  * @param {RequestInit} init
  * @returns {Promise<any>}
  */
@@ -65,17 +83,26 @@ async function call(segments, query, init) {
 /**
  * @param {string[]} segments
  * @param {AbortSignal} signal
- * @param {Record<string, string | number>} [query]
+ * @param {Query} [query]
  */
 export const get = (segments, signal, query = {}) => call(segments, query, { signal });
 
 /**
+ * Undefined if it has expired. A scan and its worklists do so at different times.
+ * @param {string[]} segments
+ * @param {AbortSignal} signal
+ */
+export const getIfStored = (segments, signal) =>
+  get(segments, signal).catch((error) => {
+    if (!hasStatus(error, 404)) throw error;
+  });
+
+/**
  * @param {string[]} segments
  * @param {object} [body]
+ * @param {AbortSignal} [signal]
  */
-export const post = (segments, body = {}) =>
-  call(
-    segments,
-    {},
-    { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) },
-  );
+export function post(segments, body = {}, signal) {
+  const headers = { "Content-Type": "application/json" };
+  return call(segments, {}, { method: "POST", headers, body: JSON.stringify(body), signal });
+}

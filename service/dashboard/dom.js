@@ -4,7 +4,7 @@
 
 /**
  * Attributes, but for: `key`, which identifies a node among its siblings; `style`, an object;
- * `value`, which is set only when it changes; and `on...`, which are handlers.
+ * and `on...`, which are handlers. So `value`, `selected` and `checked` are a field's defaults.
  * @typedef {Record<string, any>} Props
  */
 /** @typedef {{tag: string, props: Props, children: Child[]}} Described */
@@ -69,7 +69,7 @@ function setProps(element, before, props) {
     const value = props[name];
     if (name === "key" || value === before[name]) continue;
     if (name === "style") Object.assign(element.style, value);
-    else if (name === "value" || name.startsWith("on")) Reflect.set(element, name, value ?? "");
+    else if (name.startsWith("on")) Reflect.set(element, name, value);
     else if (value === undefined || value === false) element.removeAttribute(name);
     else element.setAttribute(name, value === true ? "" : defused(String(value)));
   }
@@ -110,7 +110,6 @@ export function patch(parent, children) {
       if (node.nodeValue !== text) node.nodeValue = text;
     } else {
       const element = /** @type {HTMLElement | SVGElement} */ (node);
-      // Children first: a select takes its value from among its options.
       patch(element, child.children);
       setProps(element, drawn.get(node)?.props ?? {}, child.props);
     }

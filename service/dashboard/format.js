@@ -53,13 +53,23 @@ export function moment(time) {
   return `${date.toLocaleDateString("en-GB", { day: "numeric", month: "short" })} ${clock(time)}`;
 }
 
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+export const cut = (text, length) =>
+  text.length > length ? `${text.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : text;
+
 /** @param {string} clause May be empty. */
 export const sentence = (clause) =>
   clause && `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 
 /** @param {string} value An enum value, such as "STOP_REASON_RATE_LIMITED". */
 export const bare = (value) =>
-  value.replace(/^(STOP_REASON|RECOVERY|CONSISTENCY|JOURNAL_KIND|OPERATOR|ITEM_STATE)_/, "");
+  value.replace(
+    /^(STOP_REASON|RECOVERY|CONSISTENCY|JOURNAL_KIND|OPERATOR|ITEM_STATE|OUTCOME|AGGREGATE_FUNCTION)_/,
+    "",
+  );
 
 /** @param {string} value An enum value or a field's name; gives "Rate limited". */
 export function words(value) {

@@ -1,73 +1,118 @@
-// The first items of a scan's worklists. They are read only once they are asked for.
-import { get, hasStatus, messageOf } from "./api.js";
+// A worklist's items, a page at a time: all of them, or those in one state.
+import { get } from "./api.js";
+import { askToSettle } from "./decisions.js";
 import { foreign, h } from "./dom.js";
-import { count, words } from "./format.js";
-import { button, paramList, table } from "./parts.js";
+import { moment, sentence, words } from "./format.js";
+import { Pager, ROWS } from "./pager.js";
+import { button, card, folded, paramList, table } from "./parts.js";
 
-/** @import { Item, Report, Shell, Worklist } from "./types.js" */
+/** @import { Item, Shell, Worklist } from "./types.js" */
 
-const ROWS = 25;
+// By the name of their count.
+const LISTS = {
+  in_doubt: {
+    title: "In doubt",
+    state: "IN_DOUBT",
+    advice:
+      "The action may or may not have happened. An approver looks at the record, and settles the item.",
+  },
+  set_aside: {
+    title: "Set aside",
+    state: "SET_ASIDE",
+    advice:
+      "These are not handed out. To take them up, scan again and seal a new worklist for the job.",
+  },
+  total: { title: "Items", state: "", advice: "" },
+};
 
 /** @param {Item} item */
-const row = (item) =>
-  h(
-    "tr",
-    {},
-    h("td", {}, h("code", {}, foreign(item.id))),
-    h("td.params", {}, paramList(item.params)),
-    h("td", {}, words(item.state)),
-  );
+function reason({ state, claim_expire_time: end, note, filed_by: by }) {
+  if (state === "ITEM_STATE_IN_DOUBT") {
+    return `An agent claimed it, and filed no receipt${end ? ` by ${moment(end)}` : ""}.`;
+  }
+  if (state === "ITEM_STATE_SET_ASIDE") return foreign(sentence(note));
+  return [note && folded(note), by && h("div.muted", {}, foreign(by))];
+}
 
-export class ItemLists {
-  /**
-   * By worklist id, for those that are shown.
-   * @type {Map<string, {items: Item[], failure: string}>}
-   */
-  #shown = new Map();
+export class ItemList {
+  #kind;
+  /** @type {Pager<Item>} */
+  #pager;
 
-  /**
-   * Items that cannot be read do not keep the rest of the page from showing.
-   * @param {Worklist[]} worklists
-   * @param {AbortSignal} signal
-   */
-  async load(worklists, signal) {
-    for (const { worklist_id: id } of worklists) {
-      const list = this.#shown.get(id);
-      if (!list) continue;
-      try {
-        list.items = (await get(["worklists", id, "items"], signal, { page_size: ROWS })).items;
-        list.failure = "";
-      } catch (error) {
-        if (signal.aborted || hasStatus(error, 401)) throw error;
-        list.items = [];
-        list.failure = messageOf(error);
-      }
-    }
+  /** @param {keyof typeof LISTS} kind */
+  constructor(kind) {
+    this.#kind = kind;
+    this.#pager = new Pager(
+      kind === "total" ? "items" : `items ${LISTS[kind].title.toLowerCase()}`,
+    );
+  }
+
+  /** Those on the page that is shown. */
+  get items() {
+    return this.#pager.rows;
   }
 
   /**
    * @param {Worklist} worklist
-   * @param {Report} report
+   * @param {AbortSignal} signal
+   */
+  async load({ worklist_id: id, counts }, signal) {
+    const { state } = LISTS[this.#kind];
+    const total = counts[this.#kind];
+    /** @param {import("./pager.js").Place} place */
+    const read = async ({ token, before }) => {
+      /** @type {Item[]} */
+      const rows = [];
+      let next = token;
+      // A search for a state can give short pages.
+      do {
+        const query = { state, page_size: ROWS - rows.length, page_token: next };
+        const reply = await get(["worklists", id, "items"], signal, query);
+        rows.push(...reply.items);
+        next = before === 0 && rows.length >= total ? "" : reply.next_page_token;
+      } while (next && rows.length < ROWS);
+      return { rows, next };
+    };
+    if (total > 0) await this.#pager.load(counts, read, signal);
+  }
+
+  /**
+   * @param {Worklist} worklist
    * @param {Shell} shell
    */
-  render({ worklist_id: id, counts }, report, shell) {
-    const { roles, principal } = shell.caller;
-    const mayList =
-      roles.includes("approver") || (roles.includes("agent") && principal === report.principal);
-    if (!mayList || counts.total === 0) return undefined;
-    const list = this.#shown.get(id);
-    const toggle = () => {
-      if (!this.#shown.delete(id)) this.#shown.set(id, { items: [], failure: "" });
-      shell.reload();
-    };
-    return [
-      h("div.buttons", {}, button(list ? "Hide items" : "Show items", true, toggle)),
-      list?.failure && h("p.notice", {}, "The items were not read. ", foreign(list.failure)),
-      list &&
-        list.items.length > 0 && [
-          table("items", ["Id", "Parameters", "State"], list.items.map(row)),
-          counts.total > ROWS && h("p.muted", {}, `The first ${ROWS} of ${count(counts.total)}.`),
-        ],
+  render(worklist, shell) {
+    const { title, advice } = LISTS[this.#kind];
+    const total = worklist.counts[this.#kind];
+    if (total === 0) return undefined;
+    const settles = this.#kind === "in_doubt" && shell.caller.roles.includes("approver");
+    /** @param {Item} item */
+    const row = (item) =>
+      h(
+        "tr",
+        { key: JSON.stringify([item.id, Object.entries(item.params).sort()]) },
+        h("td.item", {}, h("code", {}, folded(item.id))),
+        h("td.params", {}, paramList(item.params)),
+        h("td.state", {}, words(item.state === "ITEM_STATE_RECEIPTED" ? item.outcome : item.state)),
+        h("td.reason", {}, reason(item)),
+        settles &&
+          h(
+            "td.number",
+            {},
+            button("Settle…", true, () => askToSettle(worklist, item, shell)),
+          ),
+      );
+    const columns = [
+      "Id",
+      "Parameters",
+      "State",
+      "Reason or note",
+      ...(settles ? ["#Action"] : []),
     ];
+    return card(
+      title,
+      advice && h("p.muted", {}, advice),
+      this.#pager.controls(total, shell.reload),
+      this.items.length > 0 && table("items", columns, this.items.map(row)),
+    );
   }
 }

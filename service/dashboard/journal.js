@@ -1,12 +1,13 @@
-// Follows a scan's journal, reading only its end and holding a bounded part of it.
-import { get, hasStatus, messageOf } from "./api.js";
+// Follows a scan's journal. Of a long one it holds the end, and the failures before that.
+import { failureOf, get } from "./api.js";
+import { count } from "./format.js";
 
 /** @import { Entry } from "./types.js" */
 
 const PAGE_SIZE = 1000;
-const PAGES_PER_POLL = 2;
-const MAX_KEPT = 5000;
-const MAX_REREAD = 10;
+const SEARCHES_PER_POLL = 5;
+const MAX_RECENT = 2000;
+const MAX_FAILURES = 5000;
 
 /** @param {Entry} entry */
 export const isRequest = (entry) => entry.kind === "JOURNAL_KIND_REQUEST";
@@ -26,99 +27,119 @@ export const failedWalk = (entry) => hasStop(entry) && entry.source !== "";
 /** @param {Entry} entry */
 export const stoppedScan = (entry) => hasStop(entry) && !failedWalk(entry);
 
-/**
- * A source's rules can make a throttle of a 200, which then shows only in the note.
- * @param {Entry} entry
- */
-export const failed = (entry) =>
-  isCall(entry) &&
-  (entry.status === 0 ||
-    entry.status >= 400 ||
-    failedWalk(entry) ||
-    entry.note.endsWith("to be repeated"));
-
 export class Journal {
-  /**
-   * The newest that were read, oldest first.
-   * @type {Entry[]}
-   */
-  entries = [];
-  /** Whether the service may have entries after these. */
-  behind = true;
+  /** How many entries the service has. */
+  total = 0;
   /** Why the last read failed; empty if it did not. */
   failure = "";
   #scanId;
-  /** Where the next read starts: a page token, and how many entries come before it. */
-  #bookmark = { token: "", after: 0 };
+  /** @type {Entry[]} The newest, with none left out between them. */
+  #recent = [];
+  /** @type {Entry[]} The oldest failures. */
+  #failures = [];
+  /** Where the search for failures goes on. */
+  #search = { from_sequence: 1, page_token: "" };
 
   /** @param {string} scanId */
   constructor(scanId) {
     this.#scanId = scanId;
   }
 
+  get #firstRecent() {
+    return this.#recent[0]?.sequence ?? 1;
+  }
+
+  get #lastRecent() {
+    return this.#recent.at(-1)?.sequence ?? 0;
+  }
+
+  /** Those that are held, oldest first. */
+  get entries() {
+    const earlier = this.#failures.filter((entry) => entry.sequence < this.#firstRecent);
+    return [...earlier, ...this.#recent];
+  }
+
+  get isWhole() {
+    return !this.failure && this.#firstRecent === 1;
+  }
+
+  get hasEveryFailure() {
+    const searched = this.#search.from_sequence >= this.#firstRecent;
+    return !this.failure && searched;
+  }
+
+  /** Whether another read would find more at once. */
+  get behind() {
+    return !this.hasEveryFailure && this.#failures.length < MAX_FAILURES;
+  }
+
   /** Says what is missing from `entries`; empty if nothing is. */
   get gap() {
     if (this.failure) return `Entries may be missing: the journal was not read. ${this.failure}`;
-    if (this.entries.length === 0) return "";
-    const [first, last] = [this.entries[0], this.entries[this.entries.length - 1]].map((entry) =>
-      entry.sequence.toLocaleString("en-US"),
-    );
-    const range = `Only entries ${first} to ${last} are shown`;
-    if (this.behind) return `${range}; later ones are still being read.`;
-    return first === "1" ? "" : `${range}. For earlier ones, use the API's journal route.`;
-  }
-
-  /**
-   * A journal that cannot be read does not keep the rest of the page from showing.
-   * @param {AbortSignal} signal
-   */
-  async catchUp(signal) {
-    try {
-      await this.#readOn(signal);
-      this.failure = "";
-    } catch (error) {
-      if (signal.aborted || hasStatus(error, 401)) throw error;
-      this.failure = messageOf(error);
-      this.behind = true;
-    }
+    if (this.isWhole) return "";
+    const before = `Before entry ${count(this.#firstRecent)},`;
+    if (this.behind) return `${before} failures are still being looked for.`;
+    const which = this.hasEveryFailure ? "" : `the first ${count(this.#failures.length)} `;
+    return `${before} only ${which}failures are shown here.`;
   }
 
   /** @param {AbortSignal} signal */
-  async #readOn(signal) {
-    for (let pages = 0; pages < PAGES_PER_POLL; pages++) {
-      const { after } = this.#bookmark;
-      const { entries, next_page_token: token } = await this.#read(PAGE_SIZE, signal);
-      if (entries.length === 0 && after > 0) {
-        // The bookmark is always before an entry, so a failover of Redis has lost some.
-        this.#bookmark = { token: "", after: 0 };
-        this.behind = true;
-        continue;
-      }
-      const earlier = this.entries.filter((entry) => entry.sequence <= after);
-      this.entries = [...earlier, ...entries].slice(-MAX_KEPT);
-      this.behind = token !== "";
-      if (this.behind) {
-        this.#bookmark = { token, after: after + entries.length };
-        continue;
-      }
-      // The last page has no token. Asking for one entry fewer gives one for the last entry.
-      if (entries.length > MAX_REREAD) {
-        const short = await this.#read(entries.length - 1, signal);
-        if (short.next_page_token) {
-          this.#bookmark = { token: short.next_page_token, after: after + short.entries.length };
-        }
-      }
-      return;
+  async catchUp(signal) {
+    this.failure = await failureOf(async () => {
+      await this.#readRecent(signal);
+      await this.#findFailures(signal);
+    }, signal);
+  }
+
+  /**
+   * Any entries, whether or not they are held.
+   * @param {number} from
+   * @param {number} size
+   * @param {AbortSignal} signal
+   */
+  async slice(from, size, signal) {
+    if (from < this.#firstRecent) {
+      return (await this.#read({ from_sequence: from, page_size: size }, signal)).entries;
+    }
+    return this.#recent.slice(from - this.#firstRecent).slice(0, size);
+  }
+
+  /** @param {AbortSignal} signal */
+  async #readRecent(signal) {
+    const { total_size: total } = await this.#read({ page_size: 1 }, signal);
+    // A failover of Redis can lose entries.
+    if (total < this.#lastRecent) {
+      [this.#recent, this.#failures] = [[], []];
+      this.#search = { from_sequence: 1, page_token: "" };
+    }
+    while (this.#lastRecent < total) {
+      const from = Math.max(this.#lastRecent, total - MAX_RECENT) + 1;
+      const { entries } = await this.#read({ from_sequence: from }, signal);
+      if (entries.length === 0) break;
+      const earlier = from === this.#lastRecent + 1 ? this.#recent : [];
+      this.#recent = [...earlier, ...entries].slice(-MAX_RECENT);
+    }
+    this.total = this.#lastRecent;
+  }
+
+  /** @param {AbortSignal} signal */
+  async #findFailures(signal) {
+    for (let searches = 0; searches < SEARCHES_PER_POLL; searches++) {
+      const from = this.#search.from_sequence;
+      if (from >= this.#firstRecent || this.#failures.length >= MAX_FAILURES) return;
+      const reply = await this.#read({ ...this.#search, failed_only: true }, signal);
+      this.#failures.push(...reply.entries);
+      const token = reply.next_page_token;
+      this.#search = { from_sequence: token ? from : reply.total_size + 1, page_token: token };
     }
   }
 
   /**
-   * @param {number} size
+   * @param {import("./api.js").Query} query
    * @param {AbortSignal} signal
-   * @returns {Promise<{entries: Entry[], next_page_token: string}>}
+   * @returns {Promise<{entries: Entry[], next_page_token: string, total_size: number}>}
    */
-  #read(size, signal) {
-    const query = { page_size: size, page_token: this.#bookmark.token };
-    return get(["scans", this.#scanId, "journal"], signal, query);
+  #read(query, signal) {
+    return get(["scans", this.#scanId, "journal"], signal, { page_size: PAGE_SIZE, ...query });
   }
 }

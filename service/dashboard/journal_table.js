@@ -1,157 +1,133 @@
 // The journal as a table, newest first, a page at a time.
+import { failureOf } from "./api.js";
 import { foreign, h } from "./dom.js";
-import {
-  bytes,
-  count,
-  counted,
-  dateAndClock,
-  millis,
-  preciseClock,
-  span,
-  words,
-} from "./format.js";
-import { failed, failedWalk, isCall, isRequest, stoppedScan } from "./journal.js";
-import { button, card, facts, lines, numberCell, paramList, table } from "./parts.js";
+import { count, counted, millis } from "./format.js";
+import { isCall, stoppedScan } from "./journal.js";
+import { JOURNAL_COLUMNS, journalRow } from "./journal_row.js";
+import { button, card, options, ownerOnly, table } from "./parts.js";
 
-/** @import { Entry } from "./types.js" */
+/** @import { Card, Entry, Shell } from "./types.js" */
 
 const ROWS = 25;
 
-/** @param {Entry} entry */
-const isNotable = (entry) =>
-  !isCall(entry) ||
-  failed(entry) ||
-  stoppedScan(entry) ||
-  entry.retry > 0 ||
-  millis(entry.wait) > 0;
-
-/** @param {Entry} entry */
-function particulars(entry) {
-  /** @type {[string, string][]} */
-  const rows = [
-    ["Range", entry.ranges.join(", ")],
-    ["Upstream's id", entry.correlation_id],
-    ["traceparent", entry.traceparent],
-    ["Cursor fingerprint", entry.cursor_fingerprint],
-    ...Object.entries(entry.headers).sort(),
-    ["Excerpt", entry.excerpt],
-  ];
-  return [
-    Object.keys(entry.params).length > 0 && facts([["Parameters", paramList(entry.params)]]),
-    facts(rows.map(([name, value]) => [name, value && h("code", {}, foreign(value))])),
-  ];
-}
-
-/** @param {Entry} entry */
-function row(entry) {
-  const call = isCall(entry);
-  const tags = [
-    call && !isRequest(entry) && "version check",
-    entry.retry > 0 && `retry ${entry.retry}`,
-    millis(entry.wait) > 0 && `then wait ${span(millis(entry.wait))}`,
-    stoppedScan(entry) && words(entry.stop_reason),
-    failedWalk(entry) && `walk failed: ${words(entry.stop_reason).toLowerCase()}`,
-  ].map((tag) => tag && [" ", h("span.tag", {}, tag)]);
-  return h(
-    "tr",
-    { key: entry.sequence, class: failed(entry) && "failed" },
-    numberCell("Entry", count(entry.sequence)),
-    h("td.at", { title: dateAndClock(entry.time) }, preciseClock(entry.time)),
-    h(
-      "td.what",
-      {},
-      call
-        ? h(
-            "details",
-            {},
-            h(
-              "summary",
-              {},
-              entry.source && [h("b.source", {}, foreign(entry.source)), " "],
-              h("code", {}, foreign(`${entry.method} ${entry.path}`)),
-              tags,
-            ),
-            particulars(entry),
-          )
-        : [h("b", {}, words(entry.kind)), tags],
-      entry.note && h("div.muted", {}, foreign(entry.note)),
-      !call &&
-        entry.ranges.length > 0 &&
-        h("details.ranges", {}, h("summary", {}, "Ranges"), lines(entry.ranges)),
-    ),
-    numberCell("Status", call && h("span.status", {}, String(entry.status || "none"))),
-    numberCell("Took", call && span(millis(entry.duration))),
-    numberCell("Size", call && bytes(Number(entry.bytes))),
-    numberCell(
-      "New records",
-      entry.records_received > 0 &&
-        `${count(entry.records_new)} of ${count(entry.records_received)}`,
-    ),
-  );
-}
+/** @type {Record<string, {label: string, keeps?: (entry: Entry) => boolean}>} */
+const VIEWS = {
+  every: { label: "Every entry" },
+  notable: {
+    label: "No routine requests",
+    keeps: (entry) =>
+      !isCall(entry) ||
+      entry.failed ||
+      stoppedScan(entry) ||
+      entry.retry > 0 ||
+      millis(entry.wait) > 0,
+  },
+  failed: { label: "Only failures", keeps: (entry) => entry.failed },
+};
 
 /**
- * Gives the function that draws the table; it remembers the page and the filter.
  * @param {import("./journal.js").Journal} journal
+ * @returns {Card}
  */
-export function journalTable(journal) {
-  let onlyNotable = false;
-  // The top row's sequence, so that an older page holds still while entries arrive.
+export function journalCard(journal) {
+  let view = VIEWS.every;
+  // The top row's place among the view's entries, from the oldest. So it holds still as more come.
   let top = Infinity;
+  /** @type {{rows: Entry[], top: number, total: number}} */
+  let shown = { rows: [], top: 0, total: 0 };
+  let failure = "";
 
-  /** @param {() => void} redraw */
-  return (redraw) => {
-    const entries = journal.entries.filter((entry) => !onlyNotable || isNotable(entry)).reverse();
-    const start = Math.max(
-      entries.findIndex((entry) => entry.sequence <= top),
-      0,
-    );
-    const shown = entries.slice(start, start + ROWS);
-    /** @param {number} index */
-    const turnTo = (index) => {
-      top = index > 0 ? entries[index].sequence : Infinity;
-      redraw();
+  /** @param {AbortSignal} signal */
+  async function readPage(signal) {
+    const kept = view.keeps && journal.entries.filter(view.keeps);
+    const total = kept?.length ?? journal.total;
+    const end = Math.min(top, total);
+    const start = Math.max(end - ROWS, 0);
+    const rows = kept?.slice(start, end) ?? (await journal.slice(start + 1, end - start, signal));
+    shown = { rows: rows.reverse(), top: end, total };
+  }
+
+  /** @param {Shell} shell */
+  function controls({ reload }) {
+    /** @param {number} place */
+    const turnTo = (place) => {
+      top = place < shown.total ? Math.max(place, 1) : Infinity;
+      reload();
     };
-    const toggle = () => {
-      onlyNotable = !onlyNotable;
-      turnTo(0);
+    /** @param {Event & {target: HTMLSelectElement}} event */
+    const choose = ({ target }) => {
+      view = VIEWS[target.value];
+      turnTo(Infinity);
     };
-    // New entries must not push away a row that is being read.
-    const hold = () => (top = shown[0].sequence);
-    const hasOlder = start + ROWS < entries.length;
-    const range = `${count(start + 1)} to ${count(start + shown.length)}`;
-    const total = counted(entries.length, "entry", "entries");
-    const columns = ["#Entry", "Time", "What", "#Status", "#Took", "#Size", "#New records"];
-    return card(
-      "Journal",
-      journal.gap && h("p.notice", {}, journal.gap),
+    /** @param {Event & {target: HTMLInputElement}} event */
+    const goTo = ({ target }) => turnTo(Math.trunc(target.valueAsNumber));
+    const [hasNewer, hasOlder] = [shown.top < shown.total, shown.top > ROWS];
+    const range = `${count(shown.top)} to ${count(shown.top - shown.rows.length + 1)}`;
+    return h(
+      "div.footer",
+      {},
       h(
-        "div.footer",
+        "div.buttons",
         {},
         h(
-          "label.check",
-          {},
-          h("input", { type: "checkbox", onchange: toggle }),
-          "Hide routine requests",
-        ),
-        (start > 0 || hasOlder) &&
-          h(
-            "nav.buttons",
-            { "aria-label": "Journal paging" },
-            h("span.muted", {}, `${range} of ${total}`),
-            button("Newest", start > 0, () => turnTo(0)),
-            button("Newer", start > 0, () => turnTo(start - ROWS)),
-            button("Older", hasOlder, () => turnTo(start + ROWS)),
+          "select",
+          { "aria-label": "Entries to show", onchange: choose },
+          options(
+            Object.entries(VIEWS).map(([name, { label }]) => [name, label]),
+            "every",
           ),
+        ),
+        !view.keeps &&
+          shown.total > ROWS &&
+          h("input.entry", {
+            type: "number",
+            min: 1,
+            placeholder: "Go to entry",
+            "aria-label": "Go to entry",
+            onchange: goTo,
+          }),
       ),
-      shown.length > 0
-        ? h(
-            "div",
-            { onpointerdown: hold, onkeyup: hold },
-            table("journal", columns, shown.map(row)),
-          )
-        : !journal.failure &&
-            h("p.empty", {}, journal.entries.length ? "Only routine requests." : "No entries yet."),
+      (hasNewer || hasOlder) &&
+        h(
+          "nav.buttons",
+          { "aria-label": "Journal paging" },
+          h("span.muted", {}, `${range} of ${counted(shown.total, "entry", "entries")}`),
+          button("Newest", hasNewer, () => turnTo(Infinity)),
+          button("Newer", hasNewer, () => turnTo(shown.top + ROWS)),
+          button("Older", hasOlder, () => turnTo(shown.top - ROWS)),
+          button("Oldest", hasOlder, () => turnTo(ROWS)),
+        ),
     );
+  }
+
+  return {
+    async load(_report, _caller, signal) {
+      await journal.catchUp(signal);
+      failure = await failureOf(() => readPage(signal), signal);
+    },
+
+    render(report, shell) {
+      const { rows } = shown;
+      const isWhole =
+        view === VIEWS.failed ? journal.hasEveryFailure : !view.keeps && !journal.failure;
+      const gap = failure ? `These entries were not read. ${failure}` : !isWhole && journal.gap;
+      // New entries must not push away a row that is being read.
+      const hold = () => (top = shown.top);
+      return card(
+        "Journal",
+        controls(shell),
+        gap && h("p.notice", {}, foreign(gap)),
+        rows.length > 0
+          ? h(
+              "div",
+              { onpointerdown: hold, onkeyup: hold },
+              table("journal", JOURNAL_COLUMNS, rows.map(journalRow)),
+            )
+          : !gap && h("p.empty", {}, journal.total > 0 ? "No such entries." : "No entries yet."),
+        !report.first_ref &&
+          rows.some((entry) => entry.source) &&
+          ownerOnly("each request's parameters"),
+      );
+    },
   };
 }

@@ -1,14 +1,18 @@
-// The frame around every page: navigation, signing in, polling, and saying when data is stale.
-import { get, hasStatus, messageOf, token } from "./api.js";
+// Opens the page that the address names, signs in, polls, and says when data is stale.
+import { failureOf, get, hasStatus, messageOf, token } from "./api.js";
 import { dismissQuestion } from "./confirm.js";
 import { defused, foreign, h, patch } from "./dom.js";
 import { moment } from "./format.js";
+import { freshness, identity, navigation } from "./header.js";
 import { Poller } from "./poller.js";
 import { currentRoute, href } from "./route.js";
 import { scanList } from "./scan_list.js";
 import { scanPage } from "./scan_page.js";
+import { restoreScroll, suspendScroll } from "./scroll.js";
 import { signInForm } from "./sign_in.js";
 import { sourcesPage } from "./sources_page.js";
+import { countAwaiting, worklistList } from "./worklist_list.js";
+import { worklistPage } from "./worklist_page.js";
 
 /** @import { Caller, Page } from "./types.js" */
 
@@ -23,42 +27,61 @@ let place = "";
 let listHref = href("scans");
 /** @type {Caller | undefined} */
 let caller;
-/** @type {"no" | "asked" | "refused"} */
-let needsToken = "no";
+/** How many worklists await approval; 0 if the caller is no approver. */
+let awaiting = 0;
+let needsToken = false;
+let refusal = "";
 let loadedAt = 0;
 let failures = 0;
 let failure = "";
 
 /** @param {AbortSignal} signal */
+async function load(signal) {
+  // Roles can change with the configuration, so each page asks again.
+  /** @type {Caller} */
+  const who = loadedAt && caller ? caller : await get(["caller"], signal);
+  caller = who;
+  const countQueue = async () => {
+    awaiting = who.roles.includes("approver") ? await countAwaiting(signal) : 0;
+  };
+  const [delay] = await Promise.all([page.load(signal, who), failureOf(countQueue, signal)]);
+  return delay;
+}
+
+/** @param {AbortSignal} signal */
 async function poll(signal) {
   let delay;
   try {
-    // Roles can change with the configuration, so each page asks again.
-    if (!loadedAt) caller = await get(["caller"], signal);
-    delay = await page.load(signal);
+    delay = await load(signal);
+    signal.throwIfAborted();
     loadedAt = Date.now();
     failures = 0;
   } catch (error) {
     if (signal.aborted) return 0;
     if (hasStatus(error, 401)) {
-      askForToken(token.get() ? "refused" : "asked");
+      const what = caller ? "no longer accepts" : "did not accept";
+      askForToken(token.get() ? `The service ${what} the token. ${messageOf(error)}` : "");
       return 0;
     }
     failure = messageOf(error);
     delay = Math.min(1000 * 2 ** failures++, SLOWEST_RETRY_MS);
   }
   draw();
+  if (loadedAt) restoreScroll();
   return delay;
 }
 
-/** @param {"asked" | "refused"} why */
+/** @param {string} why Empty unless a token was refused. */
 function askForToken(why) {
   // Each refused call is an audit line, so nothing is sent until there is a new token.
   poller.stop();
   token.forget();
   dismissQuestion();
+  suspendScroll();
   caller = undefined;
-  needsToken = why;
+  awaiting = 0;
+  needsToken = true;
+  refusal = why;
   draw();
   root.querySelector("input")?.focus();
 }
@@ -66,70 +89,46 @@ function askForToken(why) {
 /** @param {string} value */
 function signIn(value) {
   token.set(value);
-  needsToken = "no";
+  needsToken = false;
   open();
+}
+
+/**
+ * @param {string} name
+ * @param {URLSearchParams} params
+ */
+function pageAt(name, params) {
+  if (name === "scan") return scanPage(params.get("id") ?? "");
+  if (name === "sources") return sourcesPage(params);
+  if (name === "worklists") return worklistList(params);
+  if (name === "worklist") return worklistPage(params.get("id") ?? "");
+  listHref = location.hash || href("scans");
+  return scanList(params);
 }
 
 function open() {
   const { name, params } = currentRoute();
-  if (name === "scan") page = scanPage(params.get("id") ?? "");
-  else if (name === "sources") page = sourcesPage();
-  else {
-    page = scanList(params);
-    listHref = location.hash || href("scans");
-  }
+  page = pageAt(name, params);
   loadedAt = failures = 0;
   dismissQuestion();
+  suspendScroll();
   // A change of filter leaves the focus where it is.
   const from = place;
   place = `${name} ${params.get("id")}`;
   draw();
+  // What was typed for another address must not pass for this one's filter.
+  for (const form of Array.from(document.forms)) form.reset();
   if (from && from !== place) {
     root.querySelector("main")?.focus();
     scrollTo(0, 0);
   }
-  if (needsToken === "no") poller.restart();
+  if (!needsToken) poller.restart();
 }
 
-function navigation() {
-  const onSources = currentRoute().name === "sources";
-  return h(
-    "nav",
-    { "aria-label": "Pages" },
-    h("a", { href: listHref, "aria-current": !onSources && "page" }, "Scans"),
-    h("a", { href: href("sources"), "aria-current": onSources && "page" }, "Sources"),
-  );
+function togglePause() {
+  poller.togglePause();
+  draw();
 }
-
-function freshness() {
-  const state = failures ? "Stale" : poller.paused ? "Paused" : "Live";
-  const toggle = () => {
-    poller.togglePause();
-    draw();
-  };
-  return h(
-    "div.freshness",
-    { class: state.toLowerCase() },
-    loadedAt > 0 && h("span", {}, `${state} · ${moment(loadedAt)}`),
-    h("button", { type: "button", onclick: toggle }, poller.paused ? "Go live" : "Pause"),
-  );
-}
-
-/** @param {Caller} who */
-const identity = (who) =>
-  h(
-    "div.identity",
-    {},
-    who.local
-      ? h("span.muted", {}, "Local caller")
-      : h(
-          "span",
-          { title: `Tenant ${who.tenant}` },
-          foreign(who.principal),
-          h("span.muted", {}, ` · ${who.roles.join(", ")}`),
-        ),
-    token.get() && h("button", { type: "button", onclick: () => askForToken("asked") }, "Sign out"),
-  );
 
 const failureBanner = () =>
   h(
@@ -144,7 +143,7 @@ const failureBanner = () =>
   );
 
 function draw() {
-  const signedIn = needsToken === "no";
+  const signedIn = !needsToken;
   const stale = signedIn && failures > 0;
   document.title = defused(`${signedIn ? page.title() : "Sign in"} · Pagewarden`);
   patch(root, [
@@ -152,7 +151,11 @@ function draw() {
       "header.top",
       {},
       h("span.brand", {}, h("img", { src: "dashboard/icon.svg", alt: "" }), "Pagewarden"),
-      signedIn && [navigation(), freshness(), caller && identity(caller)],
+      signedIn && [
+        navigation(listHref, awaiting),
+        freshness({ loadedAt, stale, paused: poller.paused }, togglePause),
+        caller && identity(caller, () => askForToken("")),
+      ],
     ),
     stale && failureBanner(),
     h(
@@ -160,7 +163,7 @@ function draw() {
       { key: place, tabindex: -1, "aria-busy": String(signedIn && !loadedAt && !stale) },
       signedIn
         ? caller && page.render({ caller, redraw: draw, reload: () => poller.restart() })
-        : signInForm(needsToken === "refused", signIn),
+        : signInForm(refusal, signIn),
     ),
   ]);
 }

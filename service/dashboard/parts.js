@@ -1,8 +1,10 @@
 // Pieces that several pages use.
 import { foreign, h } from "./dom.js";
-import { dateAndClock, moment } from "./format.js";
+import { count, counted, cut, dateAndClock, moment, words } from "./format.js";
 
 /** @import { Child } from "./dom.js" */
+
+export const LONGEST_VALUE = 160;
 
 /**
  * @param {string} title
@@ -19,9 +21,35 @@ export const facts = (rows) =>
     rows.map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]),
   );
 
+/**
+ * A value from a caller or an upstream. A long one shows only its start until it is opened.
+ * @param {string} text
+ * @param {number} [length]
+ */
+export const folded = (text, length = LONGEST_VALUE) =>
+  text.length <= length
+    ? foreign(text)
+    : h(
+        "details.folded",
+        {},
+        h(
+          "summary",
+          {},
+          foreign(cut(text, length)),
+          h("span.muted", {}, ` ${counted(text.length, "character")}`),
+        ),
+        foreign(text),
+      );
+
+/**
+ * Stands where something would be, if the caller could see it.
+ * @param {string} what
+ */
+export const ownerOnly = (what) => h("p.withheld", {}, `Only the scan's owner may see ${what}.`);
+
 /** @param {string[]} texts */
 export const lines = (texts) =>
-  texts.length > 0 && texts.map((text) => h("div", {}, h("code", {}, foreign(text))));
+  texts.length > 0 && texts.map((text) => h("div", {}, h("code", {}, folded(text))));
 
 /** @param {Record<string, string>} params */
 export const paramList = (params) =>
@@ -33,6 +61,69 @@ export const paramList = (params) =>
 
 /** @param {number} share From 0 to 1. */
 export const percent = (share) => `${(100 * Math.min(share, 1)).toFixed(3)}%`;
+
+/**
+ * A bar of parts, and its legend.
+ * @param {string} whole What the bar shows, in words.
+ * @param {[string, number][]} parts Each name is also a class, which gives the colour.
+ */
+export function shares(whole, parts) {
+  const total = parts.reduce((sum, [, size]) => sum + size, 0);
+  return h(
+    "div.shares",
+    {},
+    h(
+      "div.bar",
+      { role: "img", "aria-label": whole },
+      parts.map(
+        ([name, size]) =>
+          size > 0 &&
+          h("span", {
+            key: name,
+            class: name,
+            title: words(name),
+            style: { width: percent(size / total) },
+          }),
+      ),
+    ),
+    h(
+      "ul.legend",
+      {},
+      h("li", {}, h("b", {}, whole)),
+      parts.map(([name, size]) =>
+        h(
+          "li",
+          { key: name },
+          h("span.swatch", { class: name }),
+          `${count(size)} ${words(name).toLowerCase()}`,
+        ),
+      ),
+    ),
+  );
+}
+
+/**
+ * @param {[string, string][]} choices Each value, with its label.
+ * @param {string} chosen
+ */
+export const options = (choices, chosen) =>
+  choices.map(([value, label]) =>
+    h("option", { key: value, value, selected: value === chosen }, label),
+  );
+
+/**
+ * Links to the views of one page.
+ * @param {string} name
+ * @param {{label: string, href: string, current: boolean}[]} views
+ */
+export const tabs = (name, views) =>
+  h(
+    "nav.tabs",
+    { "aria-label": name },
+    views.map(({ label, href, current }) =>
+      h("a", { href, "aria-current": current && "true" }, label),
+    ),
+  );
 
 /** @param {string} time */
 export const when = (time) =>
@@ -53,7 +144,7 @@ export const button = (label, available, act) =>
 
 /**
  * @param {string} name A class.
- * @param {string[]} columns A leading "#" marks a column of numbers.
+ * @param {Child[]} columns A string's leading "#" marks a column of numbers.
  * @param {Child} rows
  */
 export const table = (name, columns, rows) =>
@@ -67,7 +158,9 @@ export const table = (name, columns, rows) =>
         "tr",
         {},
         columns.map((column) =>
-          h("th", { scope: "col", class: column[0] === "#" && "number" }, column.replace("#", "")),
+          typeof column === "string" && column[0] === "#"
+            ? h("th.number", { scope: "col" }, column.slice(1))
+            : h("th", { scope: "col" }, column),
         ),
       ),
     ),

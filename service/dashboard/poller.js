@@ -1,7 +1,10 @@
 // Runs one job again and again: never two at once, and not while paused or in a hidden tab.
 
+const PAUSED_KEY = "pagewarden.paused";
+
 export class Poller {
-  paused = false;
+  /** Kept for the tab, so that it outlasts a reload. */
+  paused = sessionStorage.getItem(PAUSED_KEY) === "true";
   #job;
   #timer = 0;
   /** @type {AbortController | undefined} */
@@ -34,6 +37,7 @@ export class Poller {
 
   togglePause() {
     this.paused = !this.paused;
+    sessionStorage.setItem(PAUSED_KEY, String(this.paused));
     this.#tick();
   }
 

@@ -1,7 +1,7 @@
-// The place in the dashboard, kept in the URL's hash: #/scans?state=open, #/scan?id=ID, #/sources.
+// The place in the dashboard, kept in the URL's hash: #/scans?state=open, #/scan?id=ID.
 
 /**
- * @param {"scans" | "scan" | "sources"} name
+ * @param {"scans" | "scan" | "sources" | "worklists" | "worklist"} name
  * @param {Record<string, string>} [params] Empty values are left out.
  */
 export function href(name, params = {}) {

@@ -1,11 +1,21 @@
 // What a scan claims and what it was asked, in words.
 import { foreign, h } from "./dom.js";
-import { bare, count, counted, dateAndClock, millis, sentence, span, words } from "./format.js";
-import { card, facts, lines, paramList } from "./parts.js";
+import {
+  bare,
+  count,
+  counted,
+  dateAndClock,
+  millis,
+  moment,
+  sentence,
+  span,
+  words,
+} from "./format.js";
+import { card, facts, folded, lines, paramList } from "./parts.js";
 import { href } from "./route.js";
 import { badge, verdictOf, VERDICTS } from "./verdict.js";
 
-/** @import { Condition, Report, Status } from "./types.js" */
+/** @import { Condition, Progress, Report, Status } from "./types.js" */
 
 /** @type {Record<string, string>} */
 const EVIDENCE = {
@@ -28,6 +38,24 @@ function recovery({ advice, stop }) {
   return text && foreign(text);
 }
 
+/** @param {string} end */
+function waiting(end) {
+  const left = Math.ceil((Date.parse(end) - Date.now()) / 1000) * 1000;
+  return `It can go on at ${moment(end)}${left > 0 ? `, in ${span(left)}` : ""}.`;
+}
+
+/**
+ * A stop can cut a wait short, and the waits of many walks can overlap.
+ * @param {Progress} progress
+ */
+function waited(progress) {
+  const [passed, due] = [millis(progress.time_paused), millis(progress.waited)];
+  if (due === 0) return false;
+  return passed > 0.9 * due
+    ? span(passed)
+    : `${span(passed)}, of ${span(due)} that responses called for`;
+}
+
 /** @param {Report} report */
 export function claimCard({ status, uninspected }) {
   const verdict = verdictOf(status);
@@ -47,6 +75,7 @@ export function claimCard({ status, uninspected }) {
           h("div", {}, foreign(stop.detail)),
         ],
       ],
+      ["Waiting", status.wait_end_time && waiting(status.wait_end_time)],
       ["Recovery", recovery(status)],
       ["Not inspected", uninspected && foreign(uninspected)],
       ["Evidence", EVIDENCE[bare(status.consistency)]],
@@ -88,23 +117,23 @@ export function detailsCard(report) {
       ["Subject", report.subject && foreign(report.subject)],
       ["End user", report.end_user && foreign(report.end_user)],
       ["Label", report.label && h("code", {}, foreign(report.label))],
-      ["Request", h("code", {}, foreign(report.scope))],
+      ["Request", h("code", {}, folded(report.scope))],
       ["Parameters", paramList(query.params)],
       ["Across", lines(query.across)],
       ["With", lines(query.with)],
-      ["For each", each.length > 0 && h("div.clamped", {}, lines(each.sort()))],
+      ["For each", each.length > 0 && lines(each.sort())],
       ["Split", lines(splits)],
       ["Keeps", lines(query.where.map(spelled))],
       ["Stops when", lines(query.stop_when.map(spelled))],
       ["Page size", report.page_size > 0 && count(report.page_size)],
       ["End condition", foreign(report.completion_rule)],
-      ["Snapshot", report.snapshot && foreign(report.snapshot)],
+      ["Snapshot", report.snapshot && folded(report.snapshot)],
       ["Records", records.filter(Boolean).join(", ")],
       [
         "Throttling",
         progress.throttled > 0 && counted(progress.throttled, "response") + " throttled",
       ],
-      ["Waited", millis(progress.waited) > 0 && span(millis(progress.waited))],
+      ["Waited", waited(progress)],
       ["Action taken", foreign(report.action_taken)],
       ["Started", dateAndClock(report.start_time)],
       ["Kept until", dateAndClock(report.expire_time)],

@@ -1,18 +1,19 @@
-// One scan: loads its report, journal and worklists, and offers to cancel it.
-import { get, hasStatus, post } from "./api.js";
+// One scan: loads its report and the parts of its page, and offers to cancel it.
+import { aggregatesCard } from "./aggregates.js";
+import { get, getIfStored, post } from "./api.js";
 import { budgetCard } from "./budget.js";
 import { confirmThen } from "./confirm.js";
-import { coverageCard, hasManyWalks } from "./coverage.js";
+import { coverageCard } from "./coverage.js";
 import { foreign, h } from "./dom.js";
 import { counted, words } from "./format.js";
-import { ItemLists } from "./items.js";
 import { Journal } from "./journal.js";
-import { journalTable } from "./journal_table.js";
+import { journalCard } from "./journal_table.js";
 import { card } from "./parts.js";
+import { recordsCard } from "./records.js";
 import { claimCard, detailsCard } from "./scan_facts.js";
 import { timelineCard } from "./timeline.js";
 import { verdictOf } from "./verdict.js";
-import { worklistPanel } from "./worklist.js";
+import { worklistSummary } from "./worklist.js";
 
 /** @import { Caller, Page, Report, Shell, Worklist } from "./types.js" */
 
@@ -48,37 +49,23 @@ const askToCancel = (report, shell) =>
     no: "Leave it",
     destructive: true,
     async act() {
-      await post(["scans", report.scan_id, "cancel"]);
-      shell.reload();
+      const { already_stopped: late, status } = await post(["scans", report.scan_id, "cancel"]);
+      if (!late) return "";
+      const reason = words(status.stop.reason).toLowerCase();
+      return `Too late: the scan had already stopped (${reason}). Nothing was changed.`;
     },
+    reload: shell.reload,
   });
-
-/**
- * A worklist can expire before its scan.
- * @param {string} id
- * @param {AbortSignal} signal
- * @returns {Promise<Worklist[]>}
- */
-async function worklistIfStored(id, signal) {
-  try {
-    return [(await get(["worklists", id], signal)).worklist];
-  } catch (error) {
-    if (hasStatus(error, 404)) return [];
-    throw error;
-  }
-}
 
 /**
  * @param {Report} report
  * @param {Worklist[]} worklists
- * @param {ItemLists} items
- * @param {Shell} shell
  */
-function worklistsCard(report, worklists, items, shell) {
+function worklistsCard(report, worklists) {
   const gone = report.worklist_ids.length - worklists.length;
   return card(
     "Worklists",
-    worklists.map((worklist) => worklistPanel(worklist, report, items, shell)),
+    worklists.map(worklistSummary),
     gone > 0 && h("p.muted", {}, `${counted(gone, "worklist")} no longer stored.`),
   );
 }
@@ -89,32 +76,29 @@ function worklistsCard(report, worklists, items, shell) {
  */
 export function scanPage(id) {
   const journal = new Journal(id);
-  const journalCard = journalTable(journal);
-  const items = new ItemLists();
+  const cards = {
+    coverage: coverageCard(),
+    aggregates: aggregatesCard(),
+    records: recordsCard(),
+    journal: journalCard(journal),
+  };
   /** @type {{report: Report, worklists: Worklist[]} | undefined} */
   let loaded;
-  let journalReadFor = "";
 
   return {
     title: () =>
       loaded ? `${words(verdictOf(loaded.report.status))}: ${loaded.report.query.source}` : "Scan",
 
-    async load(signal) {
+    async load(signal, caller) {
       /** @type {Report} */
       const report = await get(["scans", id], signal);
-      const lists = report.worklist_ids.map((each) => worklistIfStored(each, signal));
-      const worklists = (await Promise.all(lists)).flat();
-      await items.load(worklists, signal);
-      const { stop, progress } = report.status;
-      // Once a scan has stopped, only a worklist's version checks add entries unannounced.
-      const state = JSON.stringify([stop, progress]);
-      if (journal.behind || !stop || worklists.length > 0 || state !== journalReadFor) {
-        await journal.catchUp(signal);
-        journalReadFor = state;
-      }
-      loaded = { report, worklists };
+      const [replies] = await Promise.all([
+        Promise.all(report.worklist_ids.map((each) => getIfStored(["worklists", each], signal))),
+        ...Object.values(cards).map((each) => each.load(report, caller, signal)),
+      ]);
+      loaded = { report, worklists: replies.flatMap((reply) => reply?.worklist ?? []) };
       if (journal.behind && !journal.failure) return POLL_MS.behind;
-      return stop ? POLL_MS.stopped : POLL_MS.open;
+      return report.status.stop ? POLL_MS.stopped : POLL_MS.open;
     },
 
     render(shell) {
@@ -135,11 +119,13 @@ export function scanPage(id) {
             h("button", { type: "button", onclick }, "Cancel scan…"),
         ),
         claimCard(report),
-        hasManyWalks(report) && coverageCard(report),
-        report.worklist_ids.length > 0 && worklistsCard(report, worklists, items, shell),
+        cards.coverage.render(report, shell),
+        report.worklist_ids.length > 0 && worklistsCard(report, worklists),
+        cards.aggregates.render(report, shell),
+        cards.records.render(report, shell),
         h("div.columns", {}, budgetCard(report), detailsCard(report)),
-        timelineCard(journal),
-        journalCard(shell.redraw),
+        timelineCard(journal, report),
+        cards.journal.render(report, shell),
       ];
     },
   };

@@ -2,10 +2,10 @@
 import { h } from "./dom.js";
 
 /**
- * @param {boolean} refused Whether the last token was.
+ * @param {string} refusal Why the last token will not do; empty if there was none.
  * @param {(token: string) => void} onToken
  */
-export function signInForm(refused, onToken) {
+export function signInForm(refusal, onToken) {
   /** @param {SubmitEvent} event */
   function submit(event) {
     event.preventDefault();
@@ -33,7 +33,7 @@ export function signInForm(refused, onToken) {
         title: "A token has only ASCII letters, digits and punctuation.",
       }),
     ),
-    refused && h("p.failure", { role: "alert" }, "The service did not accept the token."),
+    refusal && h("p.failure", { role: "alert" }, refusal),
     h("button.primary", {}, "Sign in"),
   );
 }

@@ -1,175 +1,129 @@
-// How each source has behaved, summed over the newest scans.
+// How many scans each source has had in a span of time, and how they ended.
 import { get } from "./api.js";
 import { foreign, h } from "./dom.js";
-import { bare, count, counted, dateAndClock, millis, span, words } from "./format.js";
-import { numberCell, table } from "./parts.js";
+import { count, dateAndClock } from "./format.js";
+import { numberCell, table, tabs } from "./parts.js";
+import { PERIODS, startOf } from "./periods.js";
 import { href } from "./route.js";
-import { icon, VERDICT_NAMES, verdictOf } from "./verdict.js";
+import { icon, verdictLegend } from "./verdict.js";
 
-/** @import { Caller, Page, Progress, Summary } from "./types.js" */
+/** @import { Caller, Counts, Page } from "./types.js" */
 
-const MAX_ITEMS = 1000;
-const MAX_PAGES = 10;
-const POLL_MS = 30_000;
-
-/**
- * The start of a listing, whose pages may be short.
- * @param {"scans" | "sources"} name
- * @param {AbortSignal} signal
- * @returns {Promise<{items: any[], more: boolean}>}
- */
-async function firstOf(name, signal) {
-  const items = [];
-  let token = "";
-  for (let pages = 0; pages < MAX_PAGES && items.length < MAX_ITEMS; pages++) {
-    const query = { page_size: MAX_ITEMS - items.length, page_token: token };
-    const reply = await get([name], signal, query);
-    items.push(...reply[name]);
-    token = reply.next_page_token;
-    if (!token) break;
-  }
-  return { items, more: token !== "" };
-}
+const POLL_MS = 10_000;
+const MAX_NAMES = 1000;
+const COLUMNS = ["Source", "#Scans", "#Partial", "#Unproven", "#Throttled", "#Open", "#Complete"];
 
 /**
- * @template T
- * @param {Summary[]} scans
- * @param {(scan: Summary) => T} keyOf
+ * @param {Counts} counts With no source, those of all sources together.
+ * @param {string} since
  */
-function grouped(scans, keyOf) {
-  /** @type {Map<T, Summary[]>} */
-  const groups = new Map();
-  for (const scan of scans) {
-    const group = groups.get(keyOf(scan)) ?? [];
-    groups.set(keyOf(scan), group);
-    group.push(scan);
-  }
-  return groups;
-}
-
-/**
- * @param {string} source
- * @param {Summary[]} scans
- */
-function row(source, scans) {
-  /** @param {(progress: Progress) => number} figure */
-  const each = (figure) => scans.map((scan) => figure(scan.status.progress));
-  /** @param {(progress: Progress) => number} figure */
-  const sum = (figure) => each(figure).reduce((a, b) => a + b, 0);
-  const requests = sum((progress) => progress.requests);
-  const throttled = sum((progress) => progress.throttled);
-  const upstreamTime = sum((progress) => millis(progress.upstream_time));
-  const slowest = Math.max(...each((progress) => millis(progress.slowest_request)));
-  const verdicts = grouped(scans, (scan) => verdictOf(scan.status));
-  const reasons = [...grouped(scans, (scan) => bare(scan.status.stop?.reason ?? ""))]
-    .filter(([reason]) => reason)
-    .sort(([a, ofA], [b, ofB]) => ofB.length - ofA.length || a.localeCompare(b));
+function row(counts, since) {
+  const { source } = counts;
   /**
-   * @param {Record<string, string>} filter
-   * @param {import("./dom.js").Child[]} label
+   * @param {string} label
+   * @param {number} figure
+   * @param {{state?: import("./verdict.js").Verdict, throttled?: string}} filter
    */
-  const link = (filter, ...label) =>
-    h("a", { key: Object.values(filter)[0], href: href("scans", { source, ...filter }) }, label);
+  const cell = (label, figure, filter) =>
+    numberCell(
+      label,
+      h(
+        "a",
+        { href: href("scans", { ...filter, source, since }), class: figure === 0 && "muted" },
+        figure > 0 && filter.state && icon(filter.state),
+        count(figure),
+      ),
+    );
   return h(
     "tr",
-    { key: source },
+    { key: source, class: !source && "sum" },
     h(
       "td.subject",
       {},
-      link({}, foreign(source)),
-      h("div.muted", {}, counted(scans.length, "scan")),
+      h("a", { href: href("scans", { source, since }) }, source ? foreign(source) : "Every source"),
     ),
-    h(
-      "td.tally",
-      {},
-      VERDICT_NAMES.map((state) => {
-        const some = verdicts.get(state);
-        return some && link({ state }, icon(state), `${count(some.length)} ${state}`);
-      }),
-    ),
-    h(
-      "td.tally",
-      {},
-      reasons.map(([reason, some]) =>
-        link({ stop_reason: reason }, h("b", {}, count(some.length)), ` ${words(reason)}`),
-      ),
-    ),
-    numberCell("Requests", count(requests)),
-    numberCell("Mean", upstreamTime > 0 ? span(upstreamTime / requests) : "–"),
-    numberCell("Slowest", upstreamTime > 0 ? span(slowest) : "–"),
-    numberCell("Retries", count(sum((progress) => progress.retries))),
-    numberCell("Throttled", h(throttled > 0 ? "span.tag" : "span", {}, count(throttled))),
-    numberCell("Waited", span(sum((progress) => millis(progress.waited)))),
+    cell("Scans", counts.total, {}),
+    cell("Partial", counts.partial, { state: "partial" }),
+    cell("Unproven", counts.unproven, { state: "unproven" }),
+    cell("Throttled", counts.throttled, { throttled: "true" }),
+    cell("Open", counts.open, { state: "open" }),
+    cell("Complete", counts.exhaustive, { state: "complete" }),
   );
 }
 
 /**
- * @param {Summary[]} scans
- * @param {boolean} more
+ * @param {string} since
  * @param {Caller} caller
  */
-function coverage(scans, more, caller) {
-  const oldest = scans.at(-1);
-  if (!oldest) {
-    return more
-      ? "The newest pages of the listing were empty. Older scans are not counted."
-      : "There are no stored scans that you may list.";
-  }
-  const oversees = caller.roles.some((role) => role !== "agent");
-  return [
-    `Covers the ${more ? "newest " : ""}${counted(scans.length, "stored scan")}`,
-    oversees ? "that you may list," : "of your own,",
-    `started since ${dateAndClock(oldest.start_time)}.`,
-    more ? "Older scans are not counted." : "Expired scans are not counted.",
-    `Read every ${span(POLL_MS)}.`,
-  ].join(" ");
+function scope(since, caller) {
+  const whose = caller.roles.some((role) => role !== "agent") ? "that you may list" : "of your own";
+  const started = since && `, started since ${dateAndClock(since)}`;
+  return `Counts the stored scans ${whose}${started}. Sources with the most partial and unproven scans come first.`;
 }
 
-/** @returns {Page} */
-export function sourcesPage() {
-  /** @type {{scans: Summary[], more: boolean, names: string[]} | undefined} */
-  let loaded;
+/**
+ * @param {URLSearchParams} params
+ * @returns {Page}
+ */
+export function sourcesPage(params) {
+  const asked = params.get("period") ?? "";
+  const period = asked === "any" || PERIODS.has(asked) ? asked : "24h";
+  /** @type {{since: string, sources: Counts[], all: Counts, incomplete: boolean} | undefined} */
+  let counted;
+  /** @type {{name: string}[]} */
+  let configured = [];
+
+  /**
+   * @param {string} name
+   * @param {string} label
+   */
+  const view = (name, label) => ({
+    label,
+    href: href("sources", { period: name }),
+    current: name === period,
+  });
 
   return {
     title: () => "Sources",
 
     async load(signal) {
-      const scans = await firstOf("scans", signal);
-      const sources = await firstOf("sources", signal);
-      const names = sources.items.map(({ name }) => name);
-      loaded = { scans: scans.items, more: scans.more, names };
+      const since = startOf(period);
+      configured = (await get(["sources"], signal, { page_size: MAX_NAMES })).sources;
+      counted = { since, ...(await get(["scan-counts"], signal, { since })) };
       return POLL_MS;
     },
 
     render({ caller }) {
-      const heading = h("h1", {}, "Sources");
-      if (!loaded) return [heading];
-      // The rows come from the scans, since an observer may see those and have no sources.
-      const bySource = grouped(loaded.scans, (scan) => scan.source);
-      const rows = [...bySource].sort(([a], [b]) => a.localeCompare(b));
-      const unused = loaded.names.filter((name) => !bySource.has(name));
-      const figures = [
-        "#Requests",
-        "#Mean latency",
-        "#Slowest",
-        "#Retries",
-        "#Throttled",
-        "#Waited",
+      const views = [...PERIODS].map(([name, { label }]) => view(name, label));
+      const heading = [
+        h("div.heading", {}, h("h1", {}, "Sources"), verdictLegend()),
+        tabs("Period", [...views, view("any", "Any time")]),
       ];
+      if (!counted) return [heading];
+      const { since, sources, all, incomplete } = counted;
+      const used = new Set(sources.map(({ source }) => source));
+      const unused = configured.map(({ name }) => name).filter((name) => !used.has(name));
       return [
         heading,
-        h("p.muted.coverage", {}, coverage(loaded.scans, loaded.more, caller)),
-        rows.length > 0 &&
+        h("p.muted.scope", {}, scope(since, caller)),
+        incomplete &&
           h(
-            "div.card.flush",
+            "p.notice",
             {},
-            table(
-              "sources",
-              ["Source", "Verdicts", "Stop reasons", ...figures],
-              rows.map(([source, scans]) => row(source, scans)),
-            ),
+            "Scans of an earlier release are still being entered, and may not be counted.",
           ),
-        unused.length > 0 && h("p.muted", {}, `Not among these scans: ${unused.join(", ")}.`),
+        h(
+          "div.card.flush",
+          {},
+          all.total > 0
+            ? table(
+                "sources",
+                COLUMNS,
+                [...sources, all].map((counts) => row(counts, since)),
+              )
+            : h("p.empty", {}, "No scans in this time."),
+        ),
+        unused.length > 0 && h("p.muted", {}, `No scans of: ${unused.join(", ")}.`),
       ];
     },
   };

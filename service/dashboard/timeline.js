@@ -1,10 +1,10 @@
 // Requests, retries, failures, waits and events along one axis of time, each kind in its own lane.
 import { h } from "./dom.js";
 import { count, counted, millis, moment, span, words } from "./format.js";
-import { failed, isCall, isRequest, stoppedScan } from "./journal.js";
+import { isCall, isRequest, stoppedScan } from "./journal.js";
 import { card, percent } from "./parts.js";
 
-/** @import { Entry } from "./types.js" */
+/** @import { Entry, Report } from "./types.js" */
 /** @typedef {{from: number, to: number, title: string}} Mark */
 
 // Marks that start within one such part of the axis are drawn as one, which bounds a lane.
@@ -22,13 +22,21 @@ function requestMark(entry) {
 }
 
 /**
+ * Covers only the time that has passed: a wait may be under way, or a stop may have ended it.
  * @param {Entry} entry
+ * @param {Entry[]} stops
  * @returns {Mark}
  */
-function waitMark(entry) {
+function waitMark(entry, stops) {
   const { to: from } = requestMark(entry);
-  const wait = millis(entry.wait);
-  return { from, to: from + wait, title: `A wait of ${span(wait)} after entry ${entry.sequence}` };
+  const stop = stops.find(({ sequence }) => sequence >= entry.sequence);
+  const latest = stop ? requestMark(stop).to : Date.now();
+  const passed = Math.max(Math.min(millis(entry.wait), latest - from), 0);
+  return {
+    from,
+    to: from + passed,
+    title: `A wait of ${span(passed)} after entry ${entry.sequence}`,
+  };
 }
 
 /**
@@ -60,19 +68,34 @@ function merged(marks, grain) {
   return runs;
 }
 
-/** @param {import("./journal.js").Journal} journal */
-export function timelineCard({ entries, gap }) {
+/**
+ * @param {import("./journal.js").Journal} journal
+ * @param {Report} report
+ */
+export function timelineCard({ entries, gap, isWhole, hasEveryFailure }, report) {
   const requests = entries.filter(isRequest);
   if (requests.length === 0)
     return card("Timeline", h("p.empty", {}, gap || "No request has ended yet."));
   const isEvent = (/** @type {Entry} */ entry) => !isCall(entry) || stoppedScan(entry);
+  const stops = entries.filter(stoppedScan);
   const lanes = Object.entries({
     requests: requests.map(requestMark),
-    failures: requests.filter(failed).map(requestMark),
-    waits: requests.filter((entry) => millis(entry.wait) > 0).map(waitMark),
+    failures: requests.filter((entry) => entry.failed).map(requestMark),
+    waits: requests
+      .filter((entry) => millis(entry.wait) > 0)
+      .map((entry) => waitMark(entry, stops)),
     retries: requests.filter((entry) => entry.retry > 0).map(requestMark),
     events: entries.filter(isEvent).map(eventMark),
   });
+  /**
+   * Never passes the count of a part off as the scan's.
+   * @param {string} name
+   * @param {Mark[]} marks
+   */
+  function total(name, marks) {
+    if (name === "requests" || name === "retries") return count(report.status.progress[name]);
+    return count(marks.length) + ((name === "failures" ? hasEveryFailure : isWhole) ? "" : "+");
+  }
   const every = lanes.flatMap(([, marks]) => marks);
   const start = Math.min(...every.map((mark) => mark.from));
   const length = Math.max(Math.max(...every.map((mark) => mark.to)) - start, 1);
@@ -83,7 +106,7 @@ export function timelineCard({ entries, gap }) {
       "div.timeline",
       {},
       lanes.map(([name, marks]) => [
-        h("span", {}, words(name), h("span.muted", {}, ` ${count(marks.length)}`)),
+        h("span", {}, words(name), h("span.muted", {}, ` ${total(name, marks)}`)),
         h(
           "div.lane",
           { class: name, "aria-hidden": "true" },

@@ -26,6 +26,7 @@
  * @property {string} [upstream_time]
  * @property {string} [slowest_request]
  * @property {string} [waited]
+ * @property {string} [time_paused]
  */
 
 /**
@@ -54,6 +55,7 @@
  * @property {string} detail
  * @property {number} upstream_status
  * @property {string} record_id
+ * @property {string} range
  * @property {string} advice
  */
 
@@ -67,6 +69,7 @@
  * @property {Progress} progress
  * @property {Coverage} coverage
  * @property {string[]} warnings
+ * @property {string} [wait_end_time]
  * @property {string} advice
  */
 
@@ -88,7 +91,55 @@
  * @property {string} purpose
  * @property {string} label
  * @property {string} start_time
+ * @property {boolean} background
  * @property {Status} status
+ */
+
+/**
+ * @typedef {object} Listing
+ * @property {Summary[]} scans
+ * @property {string} next_page_token
+ * @property {string} previous_page_token
+ */
+
+/**
+ * @typedef {object} Counts
+ * @property {string} source
+ * @property {number} total
+ * @property {number} open
+ * @property {number} exhaustive
+ * @property {number} unproven
+ * @property {number} partial
+ * @property {number} throttled
+ */
+
+/**
+ * @typedef {object} ScanRecord
+ * @property {string} json
+ * @property {boolean} replaces_earlier
+ */
+
+/**
+ * @typedef {object} RecordPage
+ * @property {ScanRecord[]} records
+ * @property {string} next_ref
+ * @property {Status} status
+ */
+
+/**
+ * @typedef {object} Aggregate
+ * @property {string} function
+ * @property {string} field
+ * @property {string} group_by
+ */
+
+/**
+ * @typedef {object} AggregateResult
+ * @property {Aggregate} aggregate
+ * @property {string} value
+ * @property {Record<string, string>} groups
+ * @property {boolean} incomplete
+ * @property {string} incomplete_reason
  */
 
 /**
@@ -109,6 +160,8 @@
  * @property {Record<string, {values: string[]}>} each
  * @property {Condition[]} where
  * @property {Condition[]} stop_when
+ * @property {Aggregate[]} aggregates
+ * @property {boolean} aggregates_only
  */
 
 /**
@@ -140,7 +193,9 @@
  * @property {string} start_time
  * @property {string} expire_time
  * @property {string[]} worklist_ids
- * @property {Gap[]} gaps
+ * @property {string} first_ref Empty but for the owner.
+ * @property {string} unread_ref
+ * @property {AggregateResult[]} aggregates
  * @property {Split[]} splits
  */
 
@@ -165,6 +220,8 @@
  * @property {string} note
  * @property {string} stop_reason
  * @property {string} excerpt
+ * @property {boolean} excerpt_withheld
+ * @property {boolean} failed
  * @property {string[]} ranges
  * @property {string} source
  * @property {Record<string, string>} params
@@ -181,10 +238,13 @@
 /**
  * @typedef {object} Worklist
  * @property {string} worklist_id
+ * @property {string} scan_id
+ * @property {string} principal
  * @property {string} job
  * @property {string} source
  * @property {string} claim
  * @property {boolean} awaits_approval
+ * @property {string} approval_reason
  * @property {string} approved_by
  * @property {string} approval_note
  * @property {Record<string, number>} counts
@@ -196,14 +256,25 @@
  * @typedef {object} Item
  * @property {string} id
  * @property {string} state
+ * @property {string} outcome
+ * @property {string} note
+ * @property {string} filed_by
+ * @property {string} [claim_expire_time]
  * @property {Record<string, string>} params
  */
 
 /**
  * @typedef {object} Page
  * @property {() => string} title
- * @property {(signal: AbortSignal) => Promise<number>} load Gives the milliseconds to the next load.
+ * @property {(signal: AbortSignal, caller: Caller) => Promise<number>} load Gives the milliseconds
+ *   to the next load.
  * @property {(shell: Shell) => import("./dom.js").Child} render
+ */
+
+/**
+ * @typedef {object} Card A part of a scan's page that holds more than the report.
+ * @property {(report: Report, caller: Caller, signal: AbortSignal) => Promise<void>} load
+ * @property {(report: Report, shell: Shell) => import("./dom.js").Child} render
  */
 
 /**

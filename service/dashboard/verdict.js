@@ -5,25 +5,25 @@ import { words } from "./format.js";
 export const VERDICTS = {
   complete: {
     meaning: "every record was inspected",
-    state: "COMPLETE",
+    filter: "EXHAUSTIVE",
     shape: "M8 .5a7.5 7.5 0 1 0 0 15a7.5 7.5 0 0 0 0-15z",
     mark: "M4.7 8.3l2.3 2.3l4.3-4.8",
   },
   unproven: {
     meaning: "ended, but may have missed records",
-    state: "COMPLETE",
+    filter: "UNPROVEN",
     shape: "M8-.5L16.5 8L8 16.5L-.5 8z",
     mark: "M6.2 6.3c.2-2.2 3.6-2.1 3.6 0c0 1.3-1.8 1.3-1.8 2.7M8 11.6v.1",
   },
   partial: {
     meaning: "stopped early",
-    state: "PARTIAL",
+    filter: "PARTIAL",
     shape: "M8 .3L16.3 15H-.3z",
     mark: "M8 6v3.8M8 12.5v.1",
   },
   open: {
     meaning: "not finished",
-    state: "OPEN",
+    filter: "OPEN",
     shape: "M2.5 1L15 8L2.5 15z",
     mark: "",
   },
@@ -59,3 +59,24 @@ export const badge = (verdict) =>
     icon(verdict),
     words(verdict),
   );
+
+export const verdictLegend = () =>
+  h(
+    "ul.legend",
+    { "aria-label": "Verdicts" },
+    VERDICT_NAMES.map((name) =>
+      h("li", {}, icon(name), h("span", {}, h("b", {}, words(name)), ` ${VERDICTS[name].meaning}`)),
+    ),
+  );
+
+/**
+ * What to bear in mind beside a scan's results; empty if it is exhaustive.
+ * @param {import("./types.js").Status} status
+ */
+export const caveat = (status) =>
+  ({
+    complete: "",
+    unproven: "The scan is unproven, so records may be missing.",
+    partial: "The scan is partial, so records may be missing.",
+    open: "The scan is not finished, so more may come.",
+  })[verdictOf(status)];

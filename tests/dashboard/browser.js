@@ -1,6 +1,6 @@
 // Drives headless Chromium, and checks what must hold on every page.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
@@ -80,3 +80,19 @@ export const pollNow = (page) =>
   page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
 
 export const fact = (page, name) => page.locator(`dt:text-is("${name}") + dd`).first();
+
+export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+export const PHONE = { viewport: { width: 375, height: 700 } };
+
+export async function expectNoSidewaysScroll(page) {
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+}
+
+// Presses the button in `scope`, and gives the file that the browser saves.
+export async function downloadCsv(page, scope) {
+  const [file] = await Promise.all([page.waitForEvent("download"), press(scope, "Download CSV")]);
+  return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
+}

@@ -1,13 +1,22 @@
-// The list of scans, polling, the sources page and the demo.
+// The list of scans, polling and the demo.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
 
-import { expectTexts, launchBrowser, pollNow, visit } from "./browser.js";
+import {
+  expectNoSidewaysScroll,
+  expectTexts,
+  launchBrowser,
+  PHONE,
+  pollNow,
+  press,
+  visit,
+} from "./browser.js";
 import { launch, serve } from "./service.js";
 import { startUpstream } from "./upstream.js";
 
 const PURPOSES = ".scans .subject .muted";
+const bulkFrom = (first, size) => Array.from({ length: size }, (_, i) => `bulk ${first - i}`);
 const isListing = ({ pathname }) => pathname === "/v1/scans";
 
 describe("the list of scans", () => {
@@ -24,15 +33,14 @@ describe("the list of scans", () => {
         projects: upstream.source("projects"),
         unordered: upstream.source("projects", "", { consistency: undefined }),
         flaky: upstream.source("projects", "flaky", { retry: { backoff: "20ms" } }),
-        idle: upstream.source("projects"),
       },
-      { ann: ["agent"], bulk: ["agent"], live: ["agent"], auditor: ["observer"] },
+      { ann: ["agent"], bulk: ["agent"], live: ["agent"], busy: ["agent"], auditor: ["observer"] },
     );
     [ann, bulk] = [service.as("ann"), service.as("bulk")];
     await bulk.scan("unordered", { purpose: "oldest" });
     for (let i = 0; i < 55; i++) await bulk.scan("projects", { purpose: `bulk ${i}` });
     await ann.scan("flaky", { purpose: "whole" });
-    await ann.scan("unordered", { purpose: "no evidence" });
+    await ann.scan("unordered", { purpose: "no evidence", label: "nightly" });
     await ann.scan("projects", { purpose: "cut short", budget: { max_pages: 1 } });
     await ann.start("projects", { purpose: "waiting" });
   });
@@ -64,9 +72,9 @@ describe("the list of scans", () => {
       "#/scans?principal=ann",
       async (page) => {
         await expectTexts(page, PURPOSES, ["waiting", "cut short", "no evidence", "whole"]);
-        await page.getByLabel("State").selectOption("Complete");
+        await page.getByLabel("Verdict", { exact: true }).selectOption("Complete");
         await expectTexts(page, PURPOSES, ["whole"]);
-        await page.getByLabel("State").selectOption("Any");
+        await page.getByLabel("Verdict", { exact: true }).selectOption("Any");
         await page.getByLabel("Source").fill("projects");
         await page.keyboard.press("Enter");
         await expectTexts(page, PURPOSES, ["waiting", "cut short"]);
@@ -99,19 +107,123 @@ describe("the list of scans", () => {
       asObserver(),
     ));
 
-  it("pages, and does not take an empty page for an empty list", () =>
+  it("has the service filter by verdict and by throttling, so that no page is empty", () =>
     open(
       "#/scans?state=unproven",
       async (page) => {
-        const empty = ["Nothing on this page, but older scans may match."];
-        await expectTexts(page, ".empty", empty);
-        await page.getByRole("button", { name: "Older" }).click();
-        await expectTexts(page, PURPOSES, ["oldest"]);
-        assert.ok(await page.getByRole("button", { name: "Older" }).isDisabled());
-        await page.getByRole("button", { name: "Newer" }).click();
-        await expectTexts(page, ".empty", empty);
+        await expectTexts(page, PURPOSES, ["no evidence", "oldest"]);
+        assert.equal(await page.getByRole("button", { name: "Older" }).count(), 0);
+        await press(page, "Clear");
+        await page.getByText("50 scans on this page").waitFor();
+        await page.getByLabel("Was throttled").check();
+        await expectTexts(page, PURPOSES, ["whole"]);
+        assert.match(
+          await page.locator(".traffic").innerText(),
+          /^1 scan on this page: 5 requests, mean latency .*, slowest .*, 2 retries, 1 throttled, waited [1-9]/,
+        );
       },
-      { token: bulk.token },
+      asObserver(),
+    ));
+
+  it("shows ids, and finds a scan by its id or its label", async () => {
+    const [{ scan_id: id }] = (await bulk.json("scans?source=unordered")).scans;
+    const body = async (page) => {
+      const search = async (text) => {
+        await page.getByLabel("Id or label").fill(text);
+        await page.keyboard.press("Enter");
+      };
+      await search(` ${id} `);
+      await expectTexts(page, ".scans .id", [id]);
+      await search("Nightly");
+      await expectTexts(page, PURPOSES, ["no evidence"]);
+      await search(id.slice(0, 8));
+      await expectTexts(page, ".empty", [
+        "No stored scan that you may list has this whole id or label.",
+      ]);
+    };
+    await open("", body, asObserver());
+  });
+
+  it("leaves nothing in the filters, after Back, that the list does not obey", () =>
+    open("", async (page) => {
+      await page.getByLabel("Was throttled").check();
+      await expectTexts(page, PURPOSES, ["whole"]);
+      await page.getByLabel("Started").selectOption("Last hour");
+      await page.waitForURL(/since=2/);
+      await page.getByLabel("Source").pressSequentially("never applied");
+      await page.evaluate(() => history.go(-2));
+      await expectTexts(page, PURPOSES, ["waiting", "cut short", "no evidence", "whole"]);
+      const values = await page.evaluate(() => [...new FormData(document.forms[0]).values()]);
+      assert.deepEqual(values.filter(Boolean), []);
+    }));
+
+  it("misses and repeats nothing, in either direction, while scans start", async () => {
+    const busy = service.as("busy");
+    const start = async (from, to) => {
+      for (let i = from; i < to; i++) await busy.start("projects", { purpose: `bulk ${i}` });
+    };
+    await start(0, 53);
+    const body = async (page) => {
+      const turn = (name) => press(page.locator("#paging"), name);
+      await expectTexts(page, PURPOSES, bulkFrom(52, 50));
+      await turn("Older");
+      await expectTexts(page, PURPOSES, bulkFrom(2, 3));
+      await start(53, 60);
+      await page.reload();
+      await expectTexts(page, PURPOSES, bulkFrom(2, 3));
+      await turn("Newer");
+      await expectTexts(page, PURPOSES, bulkFrom(52, 50));
+      await turn("Newer");
+      await expectTexts(page, PURPOSES, bulkFrom(59, 7));
+      assert.ok(await page.locator("#paging").getByText("Newer").isDisabled());
+      await turn("Older");
+      await expectTexts(page, PURPOSES, bulkFrom(52, 50));
+    };
+    await open("", body, { token: busy.token });
+  });
+
+  it("keeps the focus in sight after paging, and its page and place on Back", () =>
+    open(
+      "",
+      async (page) => {
+        await page.getByLabel("Paging, below the list").getByText("Older").press("Enter");
+        await expectTexts(page, PURPOSES, [...bulkFrom(4, 5), "oldest"]);
+        const { y, height } = await page.locator("#paging:focus").boundingBox();
+        assert.ok(y >= 0 && y + height <= 400);
+
+        const link = page.getByRole("link", { name: "unordered" });
+        await link.focus();
+        const top = await page.evaluate(() => scrollY);
+        assert.ok(top > 0);
+        await page.keyboard.press("Enter");
+        await page.locator(".claim").waitFor();
+        await page.goBack();
+        await expectTexts(page, PURPOSES, [...bulkFrom(4, 5), "oldest"]);
+        assert.equal(await page.evaluate(() => scrollY), top);
+      },
+      { token: bulk.token, viewport: { width: 1200, height: 400 } },
+    ));
+
+  it("stays paused on another page, and after a reload", () =>
+    open("", async (page) => {
+      await press(page, "Pause");
+      await page.getByRole("link", { name: "flaky" }).click();
+      await page.locator(".claim").waitFor();
+      assert.match(await page.locator(".freshness").innerText(), /^Paused/);
+      await page.reload();
+      await page.locator(".claim").waitFor();
+      assert.match(await page.locator(".freshness").innerText(), /^Paused/);
+    }));
+
+  it("explains the verdicts on a phone", () =>
+    open(
+      "",
+      async (page) => {
+        await page.locator(".scans").waitFor();
+        assert.ok(await page.getByText("ended, but may have missed records").isVisible());
+        await expectNoSidewaysScroll(page);
+      },
+      PHONE,
     ));
 
   it("updates by itself, and keeps focus, typing, selection and scroll", async () => {
@@ -174,7 +286,7 @@ describe("the list of scans", () => {
         };
         await setHidden(true);
         // Changing the filter ends any poll under way, and loads once.
-        await page.getByLabel("State").selectOption("Open");
+        await page.getByLabel("Verdict", { exact: true }).selectOption("Open");
         await page.locator("tbody tr:only-child").waitFor();
         await page.evaluate(() => {
           window.polls = 0;
@@ -190,55 +302,6 @@ describe("the list of scans", () => {
       },
       { prepare: (page) => page.clock.install() },
     ));
-
-  it("sums each source's scans for an observer that has no sources", () =>
-    open(
-      "#/sources",
-      async (page) => {
-        await expectTexts(page, ".sources .subject a", ["flaky", "projects", "unordered"]);
-        const { scans } = await service.as("auditor").json("scans");
-        assert.match(
-          await page.locator(".coverage").innerText(),
-          new RegExp(`^Covers the ${scans.length} stored scans that you may list, started since`),
-        );
-        const figure = (name) => page.locator(`[data-label=${name}]`).first().textContent();
-        assert.equal(await figure("Requests"), "5");
-        assert.equal(await figure("Retries"), "2");
-        assert.equal(await figure("Throttled"), "1");
-        const { progress } = scans.find(({ source }) => source === "flaky").status;
-        for (const [name, seconds] of Object.entries({
-          Mean: parseFloat(progress.upstream_time) / 5,
-          Slowest: parseFloat(progress.slowest_request),
-          Waited: parseFloat(progress.waited),
-        })) {
-          const [value, unit] = (await figure(name)).replace(",", "").split(" ");
-          assert.ok(Math.abs(value / (unit === "ms" ? 1000 : 1) / seconds - 1) < 0.01, name);
-        }
-        await page.getByRole("link", { name: "2 unproven" }).waitFor();
-        await page.getByRole("link", { name: "1 Page limit exceeded" }).click();
-        await expectTexts(page, PURPOSES, ["cut short"]);
-      },
-      asObserver(),
-    ));
-
-  it("says when the sources page leaves older scans out", async () => {
-    const { scans } = await ann.json("scans");
-    const prepare = (page) =>
-      page.route(isListing, (route) =>
-        route.fulfill({ json: { scans: Array(250).fill(scans[0]), next_page_token: "more" } }),
-      );
-    await open(
-      "#/sources",
-      async (page) => {
-        assert.match(
-          await page.locator(".coverage").innerText(),
-          /^Covers the newest 1,000 stored scans of your own, .* Older scans are not counted/,
-        );
-        await page.getByText("Not among these scans: flaky, idle, unordered.").waitFor();
-      },
-      { prepare },
-    );
-  });
 
   it("shows the demo's scans with no token", async () => {
     const ready = /^The dashboard is at http:\/\/(.+)\/$/;

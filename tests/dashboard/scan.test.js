@@ -2,7 +2,17 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 
-import { expectTexts, fact, launchBrowser, pollNow, signIn, visit } from "./browser.js";
+import {
+  expectNoSidewaysScroll,
+  expectTexts,
+  fact,
+  launchBrowser,
+  PHONE,
+  pollNow,
+  press,
+  signIn,
+  visit,
+} from "./browser.js";
 import { serve } from "./service.js";
 import { MARKUP, startUpstream } from "./upstream.js";
 
@@ -17,7 +27,6 @@ describe("a scan's page", () => {
       { url: `${service.url}#/scan?id=${id}`, token: service.as(name).token, ...options },
       body,
     );
-  const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
   before(async () => {
     browser = await launchBrowser();
@@ -25,8 +34,9 @@ describe("a scan's page", () => {
     service = await serve(
       {
         projects: upstream.source("projects"),
-        tickets: upstream.source("tickets"),
         flaky: upstream.source("tickets", "flaky", { retry: { backoff: "20ms" } }),
+        stumbling: upstream.source("tickets", "stumbling", { retry: { backoff: "20ms" } }),
+        stalling: upstream.source("projects", "stalling"),
         capped: upstream.source("capped", undefined, { params: {} }),
         doubted: upstream.source("projects", "doubted"),
         markup: upstream.source("projects", "markup"),
@@ -78,7 +88,7 @@ describe("a scan's page", () => {
       assert.ok((await left("failures")) < (await left("waits")));
       assert.ok((await left("waits")) < (await left("retries")));
       await expectTexts(page, ".journal .status", ["200", "200", "429", "200", "503", "200"]);
-      await page.getByLabel("Hide routine requests").check();
+      await page.getByLabel("Entries to show").selectOption("No routine requests");
       await expectTexts(page, ".journal .status", ["200", "200", "429", "200", "503"]);
     });
   });
@@ -100,31 +110,43 @@ describe("a scan's page", () => {
     });
   });
 
-  it("holds only the end of a long journal, says so, and then reads only what is new", async () => {
-    const budget = { max_pages: 5100, max_records: 10_000 };
-    const id = await owner.scan("tickets", { query: { page_size: 1 }, budget });
+  it("reaches an early failure in a long journal, and then reads only what is new", async () => {
+    const budget = { max_pages: 2100, max_records: 10_000 };
+    const id = await owner.scan("stumbling", { query: { page_size: 1 }, budget });
     await open(id, "owner", async (page) => {
-      const gap =
-        "Only entries 101 to 5,100 are shown. For earlier ones, use the API's journal route.";
-      await expectTexts(page, ".notice", [gap, gap]);
-      assert.ok((await page.locator("main *").count()) < 2000);
+      await expectTexts(page, "[aria-label=Timeline] .notice", [
+        "Before entry 102, only failures are shown here.",
+      ]);
+      await expectTexts(page, ".timeline > span", [
+        "Requests 2,101",
+        "Failures 1",
+        "Waits 1+",
+        "Retries 1",
+        "Events 1+",
+      ]);
+      assert.ok((await page.locator("main *").count()) < 2500);
+      await page.getByLabel("Entries to show").selectOption("Only failures");
+      await expectTexts(page, ".journal :is([data-label=Entry], .status)", ["4", "429"]);
+      await page.getByLabel("Entries to show").selectOption("Every entry");
+      await page.getByLabel("Go to entry").fill("5");
+      await page.keyboard.press("Enter");
+      await expectTexts(page, ".journal .status", ["200", "429", "200", "200", "200"]);
+      await press(page, "Newest");
+      await expectTexts(page, TOP_ENTRY, ["2,101"]);
       await press(page, "Older");
-      await expectTexts(page, TOP_ENTRY, ["5,075"]);
+      await expectTexts(page, TOP_ENTRY, ["2,076"]);
 
-      const replies = [];
-      page.on(
-        "response",
-        (reply) => reply.url().includes("/journal") && replies.push(reply.json()),
+      const starts = [];
+      page.on("request", (request) =>
+        starts.push(...new URL(request.url()).searchParams.getAll("from_sequence")),
       );
-      await owner.json(`scans/${id}/resume`, { budget: { max_pages: 5102 }, purpose: "more" });
+      await owner.json(`scans/${id}/resume`, { budget: { max_pages: 2102 }, purpose: "more" });
       await owner.stopped(id);
       await pollNow(page);
-      await page.getByText("Only entries 104 to 5,103").first().waitFor();
-      await expectTexts(page, TOP_ENTRY, ["5,075"]);
-      await press(page, "Newest");
-      await expectTexts(page, TOP_ENTRY, ["5,103"]);
-      const firsts = (await Promise.all(replies)).map(({ entries }) => entries[0].sequence);
-      assert.deepEqual([...new Set(firsts)], [5100]);
+      await page.getByText("2,076 to 2,052 of 2,104 entries").waitFor();
+      assert.equal(Math.min(...starts), 2102);
+      await press(page, "Oldest");
+      await expectTexts(page, TOP_ENTRY, ["25"]);
     });
   });
 
@@ -132,9 +154,9 @@ describe("a scan's page", () => {
     const { scan_id: id, next_ref: ref } = await owner.start("projects");
     await owner.json("pages", { ref });
     await open(id, "owner", async (page) => {
-      await page.locator("summary").click();
+      await page.locator(".journal summary").click();
       await owner.json("pages", { ref, min_records: 20 });
-      await page.getByText("2 to 2 of 2 entries").waitFor();
+      await page.getByText("1 to 1 of 2 entries").waitFor();
       assert.equal(await page.locator("details[open] summary:focus").count(), 1);
 
       const isJournal = ({ pathname }) => pathname.endsWith("/journal");
@@ -142,7 +164,7 @@ describe("a scan's page", () => {
       await owner.json("pages", { ref, min_records: 25 });
       await expectTexts(page, ".claim .badge", ["Complete"]);
       assert.match(
-        await page.locator(".notice").last().innerText(),
+        await page.locator("[aria-label=Journal] .notice").innerText(),
         /^Entries may be missing.*502/,
       );
       await page.unroute(isJournal);
@@ -159,7 +181,10 @@ describe("a scan's page", () => {
     const prepare = (page) => page.on("request", (request) => urls.push(request.url()));
     const body = async (page) => {
       await signIn(page, "not-the-right-token");
-      await expectTexts(page, "[role=alert]", ["The service did not accept the token."]);
+      assert.match(
+        await page.getByRole("alert").innerText(),
+        /^The service did not accept the token/,
+      );
       await signIn(page, owner.token);
       await expectTexts(page, ".claim .badge", ["Complete"]);
       await page.reload();
@@ -182,9 +207,9 @@ describe("a scan's page", () => {
     await owner.seal(id, "roles");
     const offers = {
       observer: [],
-      approver: ["Approve…", "Show items"],
+      approver: [],
       admin: ["Cancel scan…"],
-      owner: ["Cancel scan…", "Show items"],
+      owner: ["Cancel scan…", "Download CSV"],
     };
     await open(id, "nobody", async (page) => {
       for (const [name, buttons] of Object.entries(offers)) {
@@ -193,34 +218,6 @@ describe("a scan's page", () => {
         assert.deepEqual(await page.locator("main button").allTextContents(), buttons, name);
         await press(page, "Sign out");
       }
-    });
-  });
-
-  it("approves the claim that was sealed, and follows the work", async () => {
-    const id = await owner.scan("projects", ONE_PAGE);
-    const path = `worklists/${await owner.seal(id, "archive")}`;
-    const { claim } = (await owner.json(path)).worklist;
-    await owner.json(`scans/${id}/resume`, { budget: { max_pages: 9 }, purpose: "the rest" });
-    await owner.stopped(id);
-    await open(id, "approver", async (page) => {
-      await expectTexts(page, ".claim .badge", ["Complete"]);
-      await press(page, "Approve…");
-      await expectTexts(page, "dialog blockquote", [claim]);
-      assert.match(claim, /^Partial/);
-      await page.getByLabel("Note").fill("é".repeat(600));
-      await press(page, "Approve");
-      assert.match(await page.locator("dialog [role=alert]").innerText(), /INVALID_REQUEST: note/);
-      await page.getByLabel("Note").fill("ten are enough");
-      await press(page, "Approve");
-      assert.equal(await fact(page, "Approved by").innerText(), "approver");
-      assert.equal((await owner.json(path)).worklist.approval_note, "ten are enough");
-
-      const [item] = (await owner.json(`${path}/claim`, { max_items: 3 })).items;
-      const receipt = { id: item.id, claim_token: item.claim_token, outcome: "done" };
-      await owner.json(`${path}/receipt`, receipt);
-      await pollNow(page);
-      const progress = ["1 of 10 items with a receipt", "1 done", "2 claimed", "7 waiting"];
-      await expectTexts(page, ".worklist li", progress);
     });
   });
 
@@ -253,9 +250,9 @@ describe("a scan's page", () => {
 
       await page.getByRole("link", { name: "Scans" }).click();
       await expectTexts(page, ".scans tr:first-child .subject .tag", [label]);
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+      await expectNoSidewaysScroll(page);
     };
-    await open(id, "owner", body, { viewport: { width: 375, height: 700 } });
+    await open(id, "owner", body, PHONE);
   });
 
   it("cancels only after a confirmation, by keyboard alone", async () => {
@@ -268,7 +265,73 @@ describe("a scan's page", () => {
       for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
       await expectTexts(page, ".claim .badge", ["Partial"]);
       assert.match(await fact(page, "Stop").innerText(), /^CANCELLED/);
-      assert.equal(await page.locator("main button").count(), 0);
+      assert.equal(await page.getByRole("button", { name: "Cancel scan…" }).count(), 0);
+    });
+  });
+
+  it("says that a cancel came too late", async () => {
+    const { scan_id: id, next_ref: ref } = await owner.start("projects");
+    await open(id, "admin", async (page) => {
+      await press(page, "Cancel scan…");
+      await owner.json("pages", { ref, min_records: 100 });
+      await press(page, "Cancel the scan");
+      await expectTexts(page, "dialog [role=alert]", [
+        "Too late: the scan had already stopped (end of collection). Nothing was changed.",
+      ]);
+      await expectTexts(page, "dialog button", ["Close"]);
+      await expectTexts(page, ".claim .badge", ["Complete"]);
+    });
+  });
+
+  it("says when a waiting scan can go on, and then how long it really waited", async () => {
+    const request = { background: true, budget: { max_duration: "30m" } };
+    const { scan_id: id } = await owner.start("stalling", request);
+    await open(id, "owner", async (page) => {
+      assert.match(
+        await fact(page, "Waiting").innerText(),
+        /^It can go on at .*\d\d, in [\d.]+ min\.$/,
+      );
+      await page.getByRole("link", { name: "Scans" }).click();
+      await page.locator(".scans").getByText("Waiting until").waitFor();
+      await page.goBack();
+      await press(page, "Cancel scan…");
+      await press(page, "Cancel the scan");
+      await expectTexts(page, ".claim .badge", ["Partial"]);
+      assert.match(
+        await fact(page, "Waited").innerText(),
+        /^[\d.]+ m?s, of 10 min that responses called for$/,
+      );
+      assert.match(
+        await page.locator(".waits span").getAttribute("title"),
+        /^A wait of [\d.]+ m?s /,
+      );
+      assert.doesNotMatch(await page.locator(".axis").innerText(), /min/);
+      assert.equal(await fact(page, "Waiting").count(), 0);
+    });
+  });
+
+  it("says what a role may not see", async () => {
+    const id = await owner.scan("markup", { query: { aggregates: [{ function: "count" }] } });
+    await open(id, "observer", async (page) => {
+      await expectTexts(page, ".withheld", [
+        "Only the scan's owner may see its aggregates.",
+        "Only the scan's owner may see its records.",
+        "Only the scan's owner may see this part of the response.",
+      ]);
+    });
+  });
+
+  it("folds a long value, and opens it on request", async () => {
+    const value = "0123456789".repeat(400);
+    const where = [{ field: "name", op: "eq", values: [value] }];
+    const id = await owner.scan("projects", { query: { params: { label: value }, where } });
+    await open(id, "owner", async (page) => {
+      const timesInFull = async () =>
+        (await page.locator("main").innerText()).split(value).length - 1;
+      await fact(page, "Parameters").waitFor();
+      assert.equal(await timesInFull(), 0);
+      await fact(page, "Parameters").getByText("4,006 characters").click();
+      assert.equal(await timesInFull(), 1);
     });
   });
 
@@ -279,12 +342,12 @@ describe("a scan's page", () => {
     await owner.seal(id, "markup");
     const expectHarmless = async (page) => {
       assert.equal(await page.locator("main img, main bdi *").count(), 0);
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+      await expectNoSidewaysScroll(page);
     };
     const body = async (page) => {
       await expectTexts(page, ".purpose", [shown]);
       assert.equal(await fact(page, "Parameters").innerText(), `label=${MARKUP}`);
-      await page.locator("summary").click();
+      await page.locator(".journal summary").click();
       assert.equal(await fact(page, "Upstream's id").innerText(), MARKUP);
       assert.equal(await fact(page, "Excerpt").textContent(), `{"error":"<b>bold</b>"}`);
       await expectHarmless(page);
@@ -295,7 +358,7 @@ describe("a scan's page", () => {
       await page.locator(".sources").waitFor();
       await expectHarmless(page);
     };
-    await open(id, "owner", body, { viewport: { width: 375, height: 700 } });
+    await open(id, "owner", body, PHONE);
   });
 
   it("does not let an id in the URL choose another route", () =>

@@ -62,10 +62,11 @@ function client(url, token) {
 }
 
 // `roles` has the principals' roles by name. With none, there is only the local caller.
-export async function serve(sources, roles = {}) {
+// `more` has further keys of the configuration.
+export async function serve(sources, roles = {}, more = {}) {
   const tokens = Object.fromEntries(Object.keys(roles).map((name) => [name, randomUUID()]));
   const env = {};
-  const config = { listen: "127.0.0.1:0", http_listen: "127.0.0.1:0", sources };
+  const config = { listen: "127.0.0.1:0", http_listen: "127.0.0.1:0", sources, ...more };
   for (const [index, name] of Object.keys(roles).entries()) {
     env[`TOKEN_${index}`] = tokens[name];
     config.principals ??= {};

@@ -7,6 +7,14 @@ import { Upstream } from "../mcp/upstream.js";
 
 export const MARKUP = `<img src=x onerror="document.title='run'"><b>bold</b>`;
 
+// As upstream writes them, since JavaScript would round the number.
+const ODD_RECORDS = [
+  `{"id":9007199254740993,"text":"=1+1","=name":-5,"2":{"a": [1.10, "}"]}}`,
+  `{"id":2,"text":" @cmd","=name":"-5","late":null}`,
+  JSON.stringify({ id: 3, text: `é, "quoted"\n${MARKUP}` }),
+  JSON.stringify({ id: 4, text: `a-b;=1;"+2\n@c` }),
+];
+
 export async function startUpstream() {
   const api = await Upstream.start();
   const attempts = new Map();
@@ -17,7 +25,13 @@ export async function startUpstream() {
     const attempt = (attempts.get(pathname + search) ?? 0) + 1;
     attempts.set(pathname + search, attempt);
     const offset = Number(searchParams.get("cursor")?.replace("from-", "") ?? 0);
-    await sleep(20 + ((offset * 7) % 90));
+    if (fault === "odd") return [200, {}, `{"data":[${ODD_RECORDS}],"next_cursor":null}`];
+    if (fault === "item") {
+      return collection === "2" ? [404, {}, ""] : [200, {}, `{"id":${collection}}`];
+    }
+    if (fault !== "stumbling") await sleep(20 + ((offset * 7) % 90));
+    else if (offset === 3 && attempt === 1) return [429, {}, ""];
+    if (fault === "stalling" && offset > 0) return [429, { "Retry-After": "600" }, ""];
     if (fault === "flaky" && attempt % 2 === 1) {
       if (offset % 70 === 10) return [503, {}, ""];
       if (offset % 70 === 20) return [429, {}, ""];
