@@ -7,7 +7,10 @@ include(GNUInstallDirs)
 find_package(absl CONFIG REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
-include(../../cmake/Protos.cmake)
+# On its own it reads the copies in cmake/ and proto/, which dev.sh keeps current.
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Protos.cmake)
+endif()
 
 generate_protos(message_sources stub_sources pagewarden/v1/*.proto pagewarden/rpc/v1/*.proto)
 
