@@ -101,6 +101,7 @@ class Alternatives(CommandCase):
     def test_or_joins_whole_conditions(self):
         for condition, expected in (
             ("name = a or name = b", [1, 2]),
+            ("name = a || name = b", [1, 2]),
             ("name=a OR name=b or id>=7", [1, 2, 7]),
             ("name in a,b or name matches ^or", [1, 2, 5]),
             ("not id > 1 or name = c", [1, 7]),
@@ -110,6 +111,11 @@ class Alternatives(CommandCase):
         ):
             with self.subTest(condition):
                 self.assertEqual(self.kept(condition), expected)
+
+    def test_and_is_refused_instead_of_read_as_part_of_a_value(self):
+        for joint in ("and", "&&"):
+            refusal = self.command("scan", "items", "--where", f"id > 1 {joint} id < 3", code=2)
+            self.assertIn("once for each condition", refusal.stderr)
 
     def test_each_where_must_hold(self):
         self.assertEqual(self.kept("name = a or name = b", "id = 2 or id = 3"), [2])
@@ -136,6 +142,13 @@ class WrongSetup(CommandCase):
     def test_a_url_for_an_address(self):
         message = self.command("list", server=f"http://{self.service.http_address}", code=2).stderr
         self.assertIn("HOST:PORT of the service's gRPC port", message)
+
+    def test_the_http_port(self):
+        message = self.command("list", server=self.service.http_address, code=1).stderr
+        self.assertIn("gRPC port", message)
+
+    def test_tls_to_a_service_without_it(self):
+        self.assertIn("leave out --tls", self.command("list", "--tls", code=1).stderr)
 
     def test_no_token(self):
         message = self.command("list", name=None, code=1).stderr
