@@ -64,7 +64,7 @@ export function confirmThen({ title, body, yes, no, destructive, act, reload }) 
 
   dialog.setAttribute("aria-labelledby", "question");
   // Closing would not call back a request that has been sent.
-  dialog.oncancel = (event) => busy && event.preventDefault();
+  dialog.addEventListener("cancel", (event) => busy && event.preventDefault());
   dialog.onclose = () => dialog.remove();
   draw();
   dialog.showModal();

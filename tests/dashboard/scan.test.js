@@ -261,6 +261,9 @@ describe("a scan's page", () => {
       await page.getByRole("button", { name: "Cancel scan…" }).press("Enter");
       await page.locator("dialog :focus", { hasText: "Leave it" }).press("Enter");
       await page.locator("dialog").waitFor({ state: "detached" });
+      await page.keyboard.press("Enter");
+      await page.locator("dialog :focus").press("Escape");
+      await page.locator("dialog").waitFor({ state: "detached" });
       assert.equal((await owner.json(`scans/${id}`)).status.completion, "COMPLETION_OPEN");
       for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
       await expectTexts(page, ".claim .badge", ["Partial"]);
