@@ -92,8 +92,9 @@ class Stage:
         # Some strike while scans are being created, and others well into their walks.
         time.sleep(self._dice.uniform(0, 0.3))
         fast = self._start_scan(fleet, fast=True)
-        requests, soon = self._dice.randint(10, 20), time.monotonic() + 1
-        while fast.truth.requests < requests and time.monotonic() < soon:
+        # If the machine is quick enough, it strikes while that scan is charged ahead.
+        run, soon = self._dice.randint(9, 12), time.monotonic() + 1.5
+        while fast.truth.quick_run < run and time.monotonic() < soon:
             time.sleep(0.005)
         wait_until(lambda: fleet.upstream.in_flight() or not self._running(), "a request", 300)
         fleet.check_alive()

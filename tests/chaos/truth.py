@@ -3,10 +3,12 @@
 import bisect
 import random
 import threading
+import time
 
 from plan import SOURCES
 
 MOST_CHANGES = 10
+QUICK = 0.025  # Seconds. A run of answers within this earns a charge ahead.
 SPACING = 100  # Between the first ids, so that others can be inserted among them.
 
 
@@ -26,16 +28,20 @@ class Truth:
         self.flaw = plan.flaw  # Until it is mended.
         self.flawed_id = self.ids[plan.size // 2]
         self.requests = 0
+        self.quick_run = 0  # Of the latest requests, each soon after the one before.
         self.overspent = []
         # The caller raises this before it asks the service to, so it is never the lower one.
         self.budget = plan.budget(0)
         self._ever = set(self.ids)
         self._positions = set()
         self._repeats = 0
+        self._last_asked = 0
         self._changes_left = MOST_CHANGES if plan.changes else 0
 
     def note_request(self, position):
         self.requests += 1
+        before, self._last_asked = self._last_asked, time.monotonic()
+        self.quick_run = self.quick_run + 1 if self._last_asked - before < QUICK else 0
         self._repeats += position in self._positions
         self._positions.add(position)
         # A request can go out while the page before it is committed. If that commit fails the page
