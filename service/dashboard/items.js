@@ -31,7 +31,7 @@ function reason({ state, claim_expire_time: end, note, filed_by: by }) {
     return `An agent claimed it, and filed no receipt${end ? ` by ${moment(end)}` : ""}.`;
   }
   if (state === "ITEM_STATE_SET_ASIDE") return foreign(sentence(note));
-  return [note && folded(note), by && h("div.muted", {}, foreign(by))];
+  return [note && folded(note), by && h("div.muted", {}, "Filed by ", foreign(by))];
 }
 
 export class ItemList {
@@ -85,13 +85,14 @@ export class ItemList {
     const total = worklist.counts[this.#kind];
     if (total === 0) return undefined;
     const settles = this.#kind === "in_doubt" && shell.caller.roles.includes("approver");
+    const hasParams = this.items.some(({ params }) => Object.keys(params).length > 0);
     /** @param {Item} item */
     const row = (item) =>
       h(
         "tr",
         { key: JSON.stringify([item.id, Object.entries(item.params).sort()]) },
         h("td.item", {}, h("code", {}, folded(item.id))),
-        h("td.params", {}, paramList(item.params)),
+        hasParams && h("td.params", {}, paramList(item.params)),
         h("td.state", {}, words(item.state === "ITEM_STATE_RECEIPTED" ? item.outcome : item.state)),
         h("td.reason", {}, reason(item)),
         settles &&
@@ -103,16 +104,16 @@ export class ItemList {
       );
     const columns = [
       "Id",
-      "Parameters",
+      hasParams && "Parameters",
       "State",
       "Reason or note",
-      ...(settles ? ["#Action"] : []),
+      settles && "#Action",
     ];
     return card(
       title,
       advice && h("p.muted", {}, advice),
       this.#pager.controls(total, shell.reload),
-      this.items.length > 0 && table("items", columns, this.items.map(row)),
+      this.items.length > 0 && table("items", columns.filter(Boolean), this.items.map(row)),
     );
   }
 }

@@ -1,4 +1,4 @@
-// Photographs each page in its light, dark and narrow forms, into the folder that is named.
+// Photographs each page in its light, dark, medium and narrow forms, into the folder that is named.
 import { join } from "node:path";
 import process from "node:process";
 
@@ -10,6 +10,7 @@ import { startUpstream } from "./upstream.js";
 const FORMS = {
   light: { viewport: { width: 1360, height: 780 } },
   dark: { viewport: { width: 1360, height: 780 }, colorScheme: "dark" },
+  medium: { viewport: { width: 950, height: 780 } },
   narrow: { viewport: { width: 375, height: 720 } },
 };
 

@@ -166,7 +166,10 @@ it("shows why items are in doubt or set aside, and settles those in doubt", asyn
       /filed no receipt by /,
     );
     await expectTexts(page, "[aria-label='Set aside'] .item", ["2"]);
-    assert.match(await region(page, "Set aside").innerText(), /seal a new worklist.*The record is gone/s);
+    assert.match(
+      await region(page, "Set aside").innerText(),
+      /seal a new worklist.*The record is gone/s,
+    );
     await expectNoSidewaysScroll(page);
 
     await press(page.locator(`${doubts} tbody tr`).first(), "Settle…");
