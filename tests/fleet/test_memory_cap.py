@@ -105,6 +105,15 @@ class SmallCap(FleetCase):
         self.assertWhole(self.service.caller("quiet").scan())
         self.assertFinish(scans)
 
+    def test_a_small_scan_does_not_wait_for_a_page_that_is_larger_than_the_room(self):
+        scans = [self.start("sized")]
+        self.wait_for_requests(1)
+        self.large.pages[0] = page(0).ljust(15_000_000)
+        scans.append(self.start("sized"))
+        self.wait_for_requests(2)
+        self.assertWhole(self.service.caller("quiet").scan())
+        self.assertFinish(scans)
+
     def test_scans_of_many_walks_do_not_wait_for_their_own_pages_or_each_others(self):
         scans = [self.start(source, LISTS) for source in ("sized", "unsized")]
         self.wait_for_requests(LISTS)
