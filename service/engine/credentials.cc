@@ -10,8 +10,8 @@ namespace {
 // Many scans that find the endpoint failing should not each ask it in turn.
 constexpr absl::Duration kFailureMemory = absl::Milliseconds(250);
 // Another replica may renew the token, and upstream then refuse the old one. A scan that meets that
-// in between repeats its request.
-constexpr absl::Duration kRecheck = absl::Milliseconds(100);
+// in between spends its one repeat on it, so this is only as long as a crowd needs to share a read.
+constexpr absl::Duration kRecheck = absl::Milliseconds(5);
 const absl::Duration kLockLife = upstream::kTokenTimeout + absl::Seconds(5);
 
 std::string TokenKey(const std::string& tag) { return store::KeyOf(tag, "token.1"); }

@@ -47,6 +47,12 @@ void Demands::Fail(const absl::Status& failure) {
   }
 }
 
+void Demands::Recall() {
+  for (const auto& weak : demands_) {
+    if (const auto demand = weak.lock()) demand->target = 0;
+  }
+}
+
 Handover::Handover(const Demands& demands, const scan::Scan& scan,
                    const std::vector<scan::Chunk>& chunks) {
   if (chunks.empty()) return;

@@ -47,6 +47,8 @@ class Demands {
   bool AnyMet(const stored::v1::Log& log) const;
 
   void Fail(const absl::Status& failure);
+  // None wants anything until its call has looked at the stored scan again.
+  void Recall();
 
  private:
   std::list<std::weak_ptr<Demand>> demands_;

@@ -121,7 +121,13 @@ Result<Runner::HoldEnd> Runner::Hold() {
     CO_ASSIGN_OR_RETURN(const bool can_go_on, co_await Load());
     if (!can_go_on) co_return HoldEnd::kDone;
   }
-  co_return co_await Work();
+  CO_ASSIGN_OR_RETURN(const HoldEnd end, co_await Work());
+  if (skips_load && end == HoldEnd::kOvertaken) {
+    // The calls were checked against a state that Redis no longer has.
+    demands_.Recall();
+    changed_.Notify();
+  }
+  co_return end;
 }
 
 // Takes the lease. False if another holds it, or the scan has stopped.

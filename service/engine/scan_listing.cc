@@ -5,7 +5,6 @@
 #include "service/engine/operations.h"
 #include "service/engine/scan_access.h"
 #include "service/scan/report/listing.h"
-#include "service/scan/state/owner.h"
 
 namespace pagewarden::engine {
 namespace {
@@ -20,7 +19,8 @@ constexpr string_view kNewer = ">";
 
 // A caller who oversees nobody is looked up under its own name.
 v1::ListScansRequest AsIndexed(const Call& call, v1::ListScansRequest filter) {
-  if (!call.caller.Oversees()) filter.set_principal(scan::CallerName(call.caller.AsOwner()));
+  if (!call.caller.Oversees())
+    filter.set_principal(store::ScanIndex::OwnedBy(call.caller.AsOwner()));
   return filter;
 }
 

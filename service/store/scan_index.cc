@@ -1,7 +1,5 @@
 #include "service/store/scan_index.h"
 
-#include <set>
-
 #include "service/base/digest.h"
 #include "service/scan/records/record_log.h"
 #include "service/scan/report/listing.h"
@@ -59,6 +57,10 @@ std::vector<std::string> TextsOf(const std::vector<Reply>& replies) {
 
 }  // namespace
 
+std::string ScanIndex::OwnedBy(const stored::v1::Owner& owner) {
+  return scan::CallerName(owner) + " ";
+}
+
 Task<absl::Status> ScanIndex::Put(const scan::Scan& scan, bool overrides) {
   const std::vector<std::string> traits = scan::TraitsOf(scan);
   const absl::Time now = absl::Now();
@@ -71,7 +73,7 @@ Task<absl::Status> ScanIndex::Put(const scan::Scan& scan, bool overrides) {
       SortableTime(absl::FromUnixMillis(scan.clock().started())) + scan.id();
   for (const std::string& source : {std::string(), scan.query().source()}) {
     for (const std::string& principal :
-         std::set{std::string(), scan.owner().principal(), scan::CallerName(scan.owner())}) {
+         {std::string(), scan.owner().principal(), OwnedBy(scan.owner())}) {
       for (const std::string& trait : traits)
         args.push_back(Prefix(scan.owner().tenant(), source, principal, trait) + position);
     }

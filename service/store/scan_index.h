@@ -28,6 +28,9 @@ class ScanIndex {
 
   explicit ScanIndex(Redis& redis) : redis_(redis) {}
 
+  // As a filter's `principal`: that owner's own scans. The plain name has its end users' too.
+  static std::string OwnedBy(const stored::v1::Owner& owner);
+
   // Unless `overrides`, it gives way to a later state that is entered already.
   Task<absl::Status> Put(const scan::Scan& scan, bool overrides = false);
   Task<absl::Status> Remove(const std::string& scan_id);

@@ -97,7 +97,10 @@ void DoubtEnding(const Turn& turn, const source::Page& page, const End& end) {
   const source::Pagination& pagination = turn.source().pagination;
   const stored::v1::Pass& pass = turn.pass();
   for (const source::Doubt& doubt : page.envelope.more) AddDoubt(turn.walk, doubt);
-  DoubtFigures(turn, end.position.value_or(pass.distinct()));
+  // After a restart the figures are those of a narrower query.
+  DoubtFigures(turn,
+               end.position.value_or(pass.restarted() ? std::min(pass.distinct(), pass.received())
+                                                      : pass.distinct()));
   DoubtPageSize(turn, page);
   // Below a parent, such a rule is mostly there for a list that does not exist.
   const bool was_promised =

@@ -78,6 +78,17 @@ TEST(Evidence, ARestartShowsItselfAndDropsASnapshotToStable) {
   EXPECT_THAT(scan.report().snapshot(), testing::MatchesRegex("[0-9a-f]{16}"));
 }
 
+TEST(Evidence, AfterARestartAnUndeclaredTotalCountsFromTheCheckpoint) {
+  for (const int total : {2, 3}) {
+    ScriptedScan scan(StrCat("consistency: stable, checkpoint: {key: /id, to: since}, ", kCursor),
+                      "query {restart_on_expiry: true}");
+    scan.Reply(PageJson(1, 3, R"("next":"a")"));
+    scan.Reply({.status = 410});
+    scan.Reply(PageJson(3, 4, StrCat(R"("next":null,"total":)", total)));
+    EXPECT_EQ(scan.status().exhaustive(), total == 2);
+  }
+}
+
 TEST(Evidence, TheHighWaterMarkIsTheSameOnEveryRequest) {
   ScriptedScan scan(StrCat("high_water_mark: {to: before, format: epoch_seconds}, ", kCursor));
   scan.Reply(PageJson(1, 1, R"("next":"a")"));
