@@ -81,7 +81,8 @@ class Crew:
         self.job.finished = True
 
     def _shift(self) -> None:
-        while items := self._call("ClaimItems", max_items=3, hold=f"{HOLD}s").items:
+        # A version check that a fault cuts off keeps its item for the call's time and the request's.
+        while items := self._call("ClaimItems", timeout=5, max_items=3, hold=f"{HOLD}s").items:
             for item in items:
                 luck = self._dice.random()
                 if luck > SHARE_ABANDONED / 2:

@@ -29,7 +29,7 @@ class Upstream(WebServer):
             "params": {"tag": {"required": True}},
             "records": "/data",
             "page_size": {"to": "limit", "default": 5, "max": 100},
-            "retry": {"backoff": "20ms"},
+            "retry": {"backoff": "20ms", "timeout": "10s"},
         }
         sources = SOURCES | tree_plan.SOURCES
         return {name: common | own | {"url": f"{self.url}/{name}"} for name, own in sources.items()}
