@@ -11,6 +11,7 @@ from harness.upstream import Upstream, position
 from harness.waiting import sleep_until
 
 SETTLED = 2.1  # Seconds after which a file's contents are remembered.
+RECHECK = 0.005  # Seconds for which a token is used without a look at Redis.
 
 
 class SecretFiles(FleetCase):
@@ -72,9 +73,12 @@ class Tokens(FleetCase):
 
     def test_redis_is_not_asked_for_the_token_before_each_request(self):
         proxy = self.enterContext(RedisProxy(self.redis.port, delay=0))
-        self.assertWhole(self.caller(redis={"url": proxy.url}).scan(background=True))
+        caller, began = self.caller(redis={"url": proxy.url}), time.monotonic()
+        self.assertWhole(caller.scan(background=True))
+        # The first token takes a few commands. A slow machine only raises the bound.
+        most = 10 + (time.monotonic() - began) / RECHECK
         reads = [command for command in proxy.sent if b":token" in command.kind[-1]]
-        self.assertIn(len(reads), range(1, len(self.upstream.requests) // 2))
+        self.assertTrue(0 < len(reads) <= most, (len(reads), most))
 
     def test_a_revocation_in_a_fast_scan_costs_one_request(self):
         def revoke_once(request):
