@@ -1,4 +1,5 @@
 #include <curl/curl.h>
+#include <malloc.h>
 #include <sodium.h>
 #include <sys/resource.h>
 
@@ -24,6 +25,13 @@ void RaiseDescriptorLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Left to itself, glibc comes to keep blocks of up to 32 MB, and each worker's are of no use to the
+// others.
+void ReturnLargeBlocks() {
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+}
+
 bool IsMisuse(const absl::Status& status) {
   return absl::IsInvalidArgument(status) || absl::IsNotFound(status) ||
          absl::IsFailedPrecondition(status);
@@ -39,6 +47,7 @@ ExitCode Main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::signal(SIGPIPE, SIG_IGN);
   RaiseDescriptorLimit();
+  ReturnLargeBlocks();
   const absl::StatusOr<ExitCode> code = (*std::get_if<Command>(&parsed))(arguments);
   io::FlushLog();
   if (code.ok()) return *code;

@@ -23,16 +23,11 @@ constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
 constexpr int64_t kHeavyBytes = 128'000;
 constexpr absl::Duration kHeavyTime = absl::Milliseconds(2);
 
-template <typename Items, typename Size>
-bool IsHeavy(const Items& items, Size size) {
+bool IsHeavy(const std::vector<std::string>& deltas, const std::vector<scan::Chunk>& chunks = {}) {
   size_t bytes = 0;
-  for (const auto& item : items) bytes += std::invoke(size, item);
+  for (const std::string& delta : deltas) bytes += delta.size();
+  for (const scan::Chunk& chunk : chunks) bytes += chunk.bytes();
   return bytes > kHeavyBytes;
-}
-
-bool IsHeavy(const scan::Writes& writes) {
-  return IsHeavy(writes.chunks, &scan::Chunk::bytes) ||
-         IsHeavy(writes.deltas, [](const std::string& delta) { return delta.size(); });
 }
 
 }  // namespace
@@ -165,14 +160,9 @@ Task<absl::Status> Runner::CatchUp() {
       CO_ASSIGN_OR_RETURN(const auto batch,
                           co_await engine_.scans.ReadDeltas(
                               scan_id_, from, std::min(from + kDeltasPerRead, deltas)));
-      const auto replay = [&] {
+      co_await Compute(IsHeavy(batch), [&] {
         for (const std::string& delta : batch) readable = readable && working_set_.Replay(delta);
-      };
-      if (IsHeavy(batch, [](const std::string& delta) { return delta.size(); })) {
-        co_await engine_.workers.Run(tenant(), replay);
-      } else {
-        replay();
-      }
+      });
     }
     if (working_set_.IsCurrent(state_.scan)) co_return absl::OkStatus();
   }
@@ -237,21 +227,18 @@ Task<scan::Step> Runner::NextStep() {
   const bool wanted = IsWanted();
   const std::optional<int64_t> to_judge = transfers_.BytesToJudge(state_.scan);
   const bool admits = to_judge || std::ranges::any_of(state_.scan.walks(), &scan::Walk::has_held);
+  const bool is_heavy =
+      admits && !requests_.has_charged() && (judging_is_slow_ || to_judge > kHeavyBytes);
   scan::Step step;
-  const auto take_step = [&] {
+  co_await Compute(is_heavy, [&] {
     const scan::Context context = NewContext();
     const int inspected = state_.scan.progress().records_inspected();
     step = scan::NextStep(context, requests_, wanted);
     if (state_.scan.progress().records_inspected() != inspected)
       judging_is_slow_ = absl::Now() - context.now > kHeavyTime;
-  };
-  if (admits && !requests_.has_charged() && (judging_is_slow_ || to_judge > kHeavyBytes)) {
-    co_await engine_.workers.Run(tenant(), take_step);
-  } else {
-    take_step();
-  }
+  });
   if (step.kind == scan::Step::Kind::kAskPermit && plan_.sources[step.stage]->rate &&
-      !requests_.has_charged() && IsHeavy(writes_))
+      !requests_.has_charged() && IsHeavy(writes_.deltas, writes_.chunks))
     step = {scan::Step::Kind::kYield};
   co_return step;
 }
@@ -307,12 +294,10 @@ Result<bool> Runner::Commit(bool keep_lease) {
       store::Encrypt(engine_.settings->keys, state_.secrets, store::EncryptionContext(scan));
   scan::Writes writes = std::exchange(writes_, {});
   store::Changes changes;
-  const auto encode = [&] { changes = store::Changes::Of(scan, writes); };
-  if (IsHeavy(writes)) {
-    co_await engine_.workers.Run(tenant(), encode);
-  } else {
-    encode();
-  }
+  co_await Compute(IsHeavy(writes.deltas, writes.chunks), [&] {
+    changes = store::Changes::Of(scan, writes);
+    writes.deltas.clear();
+  });
   const bool has_records = !writes.chunks.empty();
   if (owner_ == nullptr) writes.chunks.clear();  // Its access has been revoked.
   Handover handover(demands_, scan, writes.chunks);
@@ -352,9 +337,14 @@ Task<> Runner::Retire() {
                                {"reason", NameOf(scan.stop().reason())},
                                {"pages", StrCat(scan.progress().pages())},
                                {"records", StrCat(scan.progress().records_inspected())}});
-  working_set_ = {};
   co_await Withdraw(engine_, scan);
   changed_.Notify();
+  co_await Compute(judging_is_slow_, [this] { working_set_ = {}; });
+}
+
+Task<> Runner::Compute(bool is_heavy, const std::function<void()>& work) {
+  if (is_heavy) co_return co_await engine_.workers.Run(tenant(), work);
+  work();
 }
 
 // Decides afresh whether the scan may go on, and stops it if not.

@@ -57,6 +57,8 @@ class Runner : public std::enable_shared_from_this<Runner> {
   Result<bool> Commit(bool keep_lease);
   void Reconcile();
   Task<> Retire();
+  // On a worker if it is heavy, and otherwise at once.
+  Task<> Compute(bool is_heavy, const std::function<void()>& work);
 
   void Authorize();
   bool IsWanted(int records_to_come = 0) const;

@@ -23,7 +23,8 @@ struct Decimal {
 
 Decimal Read(string_view text) {
   Decimal number{.sign = absl::ConsumePrefix(&text, "-") ? -1 : 1};
-  if (const size_t mark = text.find_first_of("eE"); mark != string_view::npos) {
+  // find_first_of would build a table of 256 for each number.
+  if (const size_t mark = std::min(text.find('e'), text.find('E')); mark != string_view::npos) {
     constexpr int64_t kHuge = int64_t{1} << 60;
     const string_view power = text.substr(mark + 1);
     if (!absl::SimpleAtoi(power, &number.exponent)) {

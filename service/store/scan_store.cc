@@ -148,8 +148,33 @@ Result<std::string> ScanStore::Renew(const std::string& id, const Lease& lease) 
   co_return reply.text;
 }
 
+// Redis serves nobody else while it takes a script's arguments, which is about 5 ms a megabyte.
+Result<bool> ScanStore::WriteAhead(const std::string& scan_id, std::string& version,
+                                   std::vector<std::string>& log, const std::string& holder) {
+  constexpr size_t kBatchBytes = 400'000;
+  size_t written = 0;
+  for (size_t end = 0, bytes = 0; end + 2 < log.size();) {
+    bytes += log[end + 1].size();
+    end += 2;
+    if (bytes + log[end + 1].size() <= kBatchBytes) continue;
+    const std::string next_version = io::RandomHex(8);
+    std::vector<std::string> args = {holder, version, next_version};
+    while (written < end) args.push_back(std::move(log[written++]));
+    CO_ASSIGN_OR_RETURN(const Reply reply,
+                        co_await redis_.Eval("write_ahead", KeysOf(scan_id), std::move(args)));
+    if (reply.integer != 1) co_return false;
+    version = next_version;
+    bytes = 0;
+  }
+  log.erase(log.begin(), log.begin() + static_cast<ptrdiff_t>(written));
+  co_return true;
+}
+
 Result<bool> ScanStore::Commit(scan::Scan& scan, std::string& version, Changes changes,
                                const Lease& lease, absl::Duration retention) {
+  CO_ASSIGN_OR_RETURN(const bool can_commit,
+                      co_await WriteAhead(scan.id(), version, changes.log, lease.holder));
+  if (!can_commit) co_return false;
   retention = scan::RetentionOf(scan, retention);
   SetExpiry(scan, retention);
   reduce::ChangedGroups& groups = changes.groups;

@@ -59,7 +59,7 @@ class ScanStore {
   // The state's version; empty if the lease has gone to another.
   Result<std::string> Renew(const std::string& id, const Lease& lease);
 
-  // Writes all or nothing, and on success sets the new version. False if the state has changed
+  // Takes effect whole or not at all, and keeps `version` current. False if the state has changed
   // since `version` was read, or if another has the lease. A lease with no holder is neither
   // checked nor touched.
   Result<bool> Commit(scan::Scan& scan, std::string& version, Changes changes, const Lease& lease,
@@ -80,6 +80,9 @@ class ScanStore {
   Result<std::vector<std::string>> ReadIdHints(const std::string& id, int from, int to);
 
  private:
+  // Takes all but the last batch out of `log`, and writes it.
+  Result<bool> WriteAhead(const std::string& scan_id, std::string& version,
+                          std::vector<std::string>& log, const std::string& holder);
   Result<std::vector<std::string>> ReadLog(const std::string& id, char log, int from, int to);
 
   Redis& redis_;

@@ -3,6 +3,8 @@
 namespace pagewarden::scan {
 namespace {
 
+constexpr size_t kPartBytes = 16'384 * sizeof(Mark);
+
 Mark MarkAt(const std::string& bytes, size_t offset) {
   Mark mark{};
   bytes.copy(mark.data(), mark.size(), offset);
@@ -19,6 +21,32 @@ bool WorkingSet::Replay(const std::string& delta) {
 }
 
 void WorkingSet::Append(stored::v1::Delta delta, Scan& scan, Writes& writes) {
+  for (std::string& digests = *delta.mutable_digests(); digests.size() > kPartBytes;) {
+    stored::v1::Delta part;
+    part.set_digests(digests.substr(digests.size() - kPartBytes));
+    digests.resize(digests.size() - kPartBytes);
+    AppendWhole(std::move(part), scan, writes);
+  }
+  if (scan.format() == 2 && !delta.held().empty()) {
+    size_t bytes = 0;
+    for (stored::v1::Record& record : Records(std::move(*delta.mutable_held()))) {
+      if (bytes >= kPartBytes) {
+        stored::v1::Delta part;
+        part.set_walk(delta.walk());
+        part.set_held_continues(delta.held_continues());
+        part.mutable_held()->Swap(delta.mutable_held());
+        AppendWhole(std::move(part), scan, writes);
+        delta.set_held_continues(true);
+        bytes = 0;
+      }
+      bytes += record.ByteSizeLong();
+      *delta.add_held() = std::move(record);
+    }
+  }
+  AppendWhole(std::move(delta), scan, writes);
+}
+
+void WorkingSet::AppendWhole(stored::v1::Delta delta, Scan& scan, Writes& writes) {
   std::string bytes = delta.SerializeAsString();
   if (bytes.empty()) return;
   Take(std::move(delta), bytes);
@@ -39,7 +67,12 @@ void WorkingSet::Take(stored::v1::Delta delta, const std::string& bytes) {
     marks_.insert(MarkAt(delta.digests(), at));
   for (const stored::v1::SeenVersion& seen : delta.versions())
     versions_[MarkAt(seen.id_digest(), 0)] = seen.version();
-  if (!delta.held().empty()) held_[delta.walk()].Swap(delta.mutable_held());
+  if (delta.held_continues()) {
+    for (stored::v1::Record& record : *delta.mutable_held())
+      held_[delta.walk()].Add(std::move(record));
+  } else if (!delta.held().empty()) {
+    held_[delta.walk()].Swap(delta.mutable_held());
+  }
   for (const std::string& record : delta.attached()) {
     std::string& so_far = attached_[delta.walk()];
     StrAppend(&so_far, so_far.empty() ? "" : ",", record);

@@ -31,7 +31,7 @@ class WorkingSet {
   // Takes the next stored delta. False if it cannot be read.
   bool Replay(const std::string& delta);
 
-  // Takes a new delta, and adds it to the scan's log.
+  // Takes a new delta, and adds it to the scan's log: a large one in parts, each quick to store.
   void Append(stored::v1::Delta delta, Scan& scan, Writes& writes);
 
   int deltas() const { return deltas_; }
@@ -48,6 +48,7 @@ class WorkingSet {
   const Seed& seed(int64_t key) const { return seeds_.at(key); }
 
  private:
+  void AppendWhole(stored::v1::Delta delta, Scan& scan, Writes& writes);
   void Take(stored::v1::Delta delta, const std::string& bytes);
 
   Marks marks_;
