@@ -55,9 +55,12 @@ add_custom_command(OUTPUT ${generated}/embedded.inc
   DEPENDS tools/embed.sh ${embedded_files})
 target_sources(pagewarden_engine PRIVATE ${generated}/embedded.inc)
 
-
 add_executable(pagewarden service/cli/main.cc)
 target_link_libraries(pagewarden PRIVATE pagewarden_engine absl::synchronization)
+# The sanitizers bring their own allocator.
+if(NOT (PAGEWARDEN_SANITIZE OR PAGEWARDEN_FUZZ OR PAGEWARDEN_TSAN))
+  target_link_libraries(pagewarden PRIVATE PkgConfig::JEMALLOC)
+endif()
 
 include(cmake/Package.cmake)
 

@@ -12,7 +12,7 @@ from bench import Bench, Server, cpu_seconds, tenants
 
 SCANS = 20_000
 PAGES = 5  # Long enough for the last scan to start before the first ends. Redis keeps them all.
-SPARE_DESCRIPTORS = 200  # For the service's own use, and for the files that nginx is sending.
+SPARE_DESCRIPTORS = 1200  # libcurl takes two for each 64 connections, and keeps some that are idle.
 SOURCES = [f"slow{port}" for port in range(PORTS)]
 
 

@@ -1,5 +1,4 @@
 #include <curl/curl.h>
-#include <malloc.h>
 #include <sodium.h>
 #include <sys/resource.h>
 
@@ -14,6 +13,12 @@
 #include "service/io/log_sink.h"
 #include "service/sql/worker.h"
 
+// jemalloc takes a sixth less CPU for a page than glibc's allocator, and shares what the workers
+// free. This makes it unmap what it gives back, which would still count against `ulimit -d`.
+extern "C" {
+const char* malloc_conf = "retain:false";
+}
+
 namespace pagewarden::cli {
 namespace {
 
@@ -23,13 +28,6 @@ void RaiseDescriptorLimit() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 65536));
   setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// Left to itself, glibc comes to keep blocks of up to 32 MB, and each worker's are of no use to the
-// others.
-void ReturnLargeBlocks() {
-  mallopt(M_MMAP_THRESHOLD, 1 << 20);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
 bool IsMisuse(const absl::Status& status) {
@@ -47,7 +45,6 @@ ExitCode Main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::signal(SIGPIPE, SIG_IGN);
   RaiseDescriptorLimit();
-  ReturnLargeBlocks();
   const absl::StatusOr<ExitCode> code = (*std::get_if<Command>(&parsed))(arguments);
   io::FlushLog();
   if (code.ok()) return *code;

@@ -17,9 +17,10 @@ Task<Fetched> HttpClient::Fetch(const scan::Transfer& transfer, const source::Ro
   Abort never;
   Easy easy(transfer, route);
   if (closed_) co_return easy.Finish(CURLE_ABORTED_BY_CALLBACK);
+  const std::string& origin = transfer.request.url.origin;
   Abort& own = abort != nullptr ? *abort : never;
   if (transfer.download_stall)
-    co_return co_await Download(transfer, easy, own, sink).Run(FirstWithRoom());
+    co_return co_await Download(transfer, easy, own, sink).Run(FirstWithRoom(origin));
   if (share != nullptr) easy.PauseForRoom(*share, own.signal);
   const absl::Time began = absl::Now();
   const absl::Time hard_end = began + std::max(transfer.timeout, transfer.longest);
@@ -33,21 +34,31 @@ Task<Fetched> HttpClient::Fetch(const scan::Transfer& transfer, const source::Ro
     easy.MoveDeadline(std::min(hard_end, began + transfer.timeout + waited));
     co_return true;
   };
-  const CURLcode code = co_await FirstWithRoom().Perform(easy, own, &await_room);
+  const CURLcode code = co_await FirstWithRoom(origin).Perform(easy, own, &await_room);
   if (share != nullptr) share->Trim(easy.received());
   co_return easy.Finish(code);
 }
 
-// The first, so that a quiet service has all its connections in one place to reuse.
-Multi& HttpClient::FirstWithRoom() {
-  while (multis_.size() > 1 && multis_.back()->IdleFor(kIdleLife)) multis_.pop_back();
-  const auto found = std::ranges::find_if(multis_, &Multi::has_room);
-  return *(found != multis_.end() ? *found : multis_.emplace_back(std::make_shared<Multi>(loop_)));
+// The first, so that a quiet origin has all its connections in one place to reuse.
+Multi& HttpClient::FirstWithRoom(const std::string& origin) {
+  if (absl::Now() - swept_at_ > absl::Seconds(1)) DropIdle();
+  auto& multis = multis_[origin];
+  const auto found = std::ranges::find_if(multis, &Multi::has_room);
+  return *(found != multis.end() ? *found : multis.emplace_back(std::make_shared<Multi>(loop_)));
+}
+
+void HttpClient::DropIdle() {
+  swept_at_ = absl::Now();
+  for (auto& [origin, multis] : multis_)
+    std::erase_if(multis, [](const auto& multi) { return multi->IdleFor(kIdleLife); });
+  std::erase_if(multis_, [](const auto& entry) { return entry.second.empty(); });
 }
 
 void HttpClient::Close() {
   closed_ = true;
-  for (const auto& multi : multis_) multi->Close();
+  for (const auto& [origin, multis] : multis_) {
+    for (const auto& multi : multis) multi->Close();
+  }
 }
 
 }  // namespace pagewarden::upstream

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "service/base/status.h"
@@ -49,10 +50,13 @@ class HttpClient {
   void Close();
 
  private:
-  Multi& FirstWithRoom();
+  Multi& FirstWithRoom(const std::string& origin);
+  void DropIdle();
 
   io::Loop& loop_;
-  std::vector<std::shared_ptr<Multi>> multis_;
+  // By origin. Shared among origins, each would come to keep idle connections to all of them.
+  std::map<std::string, std::vector<std::shared_ptr<Multi>>> multis_;
+  absl::Time swept_at_ = absl::Now();
   bool closed_ = false;
 };
 

@@ -7,7 +7,7 @@ namespace pagewarden::upstream {
 namespace asio = boost::asio;
 
 Multi::Multi(io::Loop& loop) : context_(loop.context()), timer_(loop.context()) {
-  curl_multi_setopt(handle_, CURLMOPT_MAXCONNECTS, 4 * kMaxTransfers);
+  curl_multi_setopt(handle_, CURLMOPT_MAXCONNECTS, kMaxTransfers);
   curl_multi_setopt(handle_, CURLMOPT_SOCKETDATA, this);
   curl_multi_setopt(
       handle_, CURLMOPT_SOCKETFUNCTION, +[](CURL*, curl_socket_t fd, int what, void* self, void*) {
