@@ -2,27 +2,16 @@
 
 #include <deque>
 
+#include "service/engine/enrolment.h"
 #include "service/engine/runner.h"
 #include "service/engine/scan_access.h"
 #include "service/io/system.h"
 #include "service/scan/lifecycle.h"
-#include "service/scan/report/verdict.h"
 
 namespace pagewarden::engine {
 namespace {
 
 constexpr size_t kBytesPerCommit = 2'000'000;
-constexpr int kDeltasPerRead = 200;
-
-Task<absl::Status> Book(Engine& engine, const Call& call, store::Accounts::Event event,
-                        const scan::Scan& scan) {
-  CO_ASSIGN_OR_RETURN(const auto refusal,
-                      co_await engine.accounts.Book(event, call.settings->policy, call.principal(),
-                                                    &scan, call.settings->retention));
-  if (!refusal) co_return absl::OkStatus();
-  co_return WithRetryDelay(Error(v1::ERROR_REASON_QUOTA_EXCEEDED, refusal->detail),
-                           refusal->retry_after);
-}
 
 // Stores all the rows, since the claim is about all. Returns the reference past the first `sent`.
 Result<std::string> Keep(Engine& engine, const Call& call, scan::Scan& scan,
@@ -79,22 +68,6 @@ Task<absl::Status> AwaitStop(Engine& engine, const Call& call, ask::Table& table
     CO_ASSIGN_OR_RETURN(table, co_await LoadTable(engine, call, table.name, id));
   }
   co_return absl::OkStatus();
-}
-
-Result<ask::Reach> LoadReach(Engine& engine, const scan::Scan& scan) {
-  ask::Reach reach(scan);
-  if (!scan::HasRelations(scan.query()) || scan::IsExhaustive(scan)) co_return reach;
-  for (int from = 0; from < scan.log().deltas(); from += kDeltasPerRead) {
-    CO_ASSIGN_OR_RETURN(const auto deltas,
-                        co_await engine.scans.ReadDeltas(
-                            scan.id(), from, std::min(from + kDeltasPerRead, scan.log().deltas())));
-    for (const std::string& delta : deltas) {
-      if (!reach.Replay(delta))
-        co_return Error(v1::ERROR_REASON_STATE_LOST, "the scan's record of its walks is damaged");
-    }
-  }
-  reach.Finish();
-  co_return reach;
 }
 
 absl::StatusOr<scan::ReplyLimits> RowLimits(int max_rows, int max_bytes) {

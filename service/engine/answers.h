@@ -4,7 +4,6 @@
 #include <span>
 
 #include "service/ask/answer.h"
-#include "service/ask/reach.h"
 #include "service/ask/rows.h"
 #include "service/engine/engine.h"
 #include "service/scan/records/delivery.h"
@@ -17,8 +16,6 @@ Result<ask::Table> LoadTable(Engine& engine, const Call& call, const std::string
 
 // Returns when the table's scan has stopped, or at `until`, or when the caller hangs up.
 Task<absl::Status> AwaitStop(Engine& engine, const Call& call, ask::Table& table, absl::Time until);
-
-Result<ask::Reach> LoadReach(Engine& engine, const scan::Scan& scan);
 
 absl::StatusOr<scan::ReplyLimits> RowLimits(int max_rows, int max_bytes);
 

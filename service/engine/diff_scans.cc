@@ -2,6 +2,7 @@
 #include "service/ask/diff.h"
 #include "service/engine/answers.h"
 #include "service/engine/operations.h"
+#include "service/engine/reach.h"
 #include "service/engine/scan_access.h"
 #include "service/io/system.h"
 

@@ -4,14 +4,18 @@
 
 namespace pagewarden::engine {
 
+Task<absl::Status> Book(Engine& engine, const Call& call, store::Accounts::Event event,
+                        const scan::Scan& scan) {
+  CO_ASSIGN_OR_RETURN(const auto refusal,
+                      co_await engine.accounts.Book(event, call.settings->policy, call.principal(),
+                                                    &scan, call.settings->retention));
+  if (!refusal) co_return absl::OkStatus();
+  co_return WithRetryDelay(Error(v1::ERROR_REASON_QUOTA_EXCEEDED, refusal->detail),
+                           refusal->retry_after);
+}
+
 Task<absl::Status> Enrol(Engine& engine, const Call& call, const scan::Scan& scan) {
-  CO_ASSIGN_OR_RETURN(const auto refusal, co_await engine.accounts.Book(
-                                              store::Accounts::Event::kOpen, call.settings->policy,
-                                              call.principal(), &scan, call.settings->retention));
-  if (refusal) {
-    co_return WithRetryDelay(Error(v1::ERROR_REASON_QUOTA_EXCEEDED, refusal->detail),
-                             refusal->retry_after);
-  }
+  CO_RETURN_IF_ERROR(co_await Book(engine, call, store::Accounts::Event::kOpen, scan));
   const absl::Duration longest =
       FromProto(scan.allowance().budget().max_duration()) + call.settings->max_retention;
   CO_RETURN_IF_ERROR(co_await engine.labels.Put(scan, longest));

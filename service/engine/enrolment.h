@@ -6,6 +6,10 @@
 
 namespace pagewarden::engine {
 
+// In the caller's accounts alone. Refuses with QUOTA_EXCEEDED if they have no room.
+Task<absl::Status> Book(Engine& engine, const Call& call, store::Accounts::Event event,
+                        const scan::Scan& scan);
+
 // Before the scan is stored as open, so that a crash between the two cannot orphan it. Refuses with
 // QUOTA_EXCEEDED if the accounts have no room.
 Task<absl::Status> Enrol(Engine& engine, const Call& call, const scan::Scan& scan);

@@ -15,7 +15,6 @@
 namespace pagewarden::engine {
 namespace {
 
-constexpr int kDeltasPerRead = 200;
 // A waiting scan looks up this often, to notice a caller who has left.
 constexpr absl::Duration kLongestSleep = absl::Seconds(1);
 constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
@@ -156,10 +155,8 @@ Task<absl::Status> Runner::CatchUp() {
   for (const bool afresh : {false, true}) {
     if (afresh) working_set_ = {};
     for (bool readable = true; readable && working_set_.deltas() < deltas;) {
-      const int from = working_set_.deltas();
       CO_ASSIGN_OR_RETURN(const auto batch,
-                          co_await engine_.scans.ReadDeltas(
-                              scan_id_, from, std::min(from + kDeltasPerRead, deltas)));
+                          co_await engine_.scans.ReadDeltas(state_.scan, working_set_.deltas()));
       co_await Compute(IsHeavy(batch), [&] {
         for (const std::string& delta : batch) readable = readable && working_set_.Replay(delta);
       });

@@ -1,7 +1,7 @@
 // SealWorklist.
 #include "service/ask/diff.h"
-#include "service/engine/answers.h"
 #include "service/engine/operations.h"
+#include "service/engine/reach.h"
 #include "service/engine/scan_access.h"
 #include "service/engine/worklists.h"
 #include "service/scan/lifecycle.h"

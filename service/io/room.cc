@@ -13,6 +13,7 @@ bool Room::Share::Reserve(int64_t bytes, Signal& granted) {
   if (bytes <= bytes_) return true;
   if (room_.overdrawn_ == this) {
     Resize(bytes);
+    room_.Grant();  // It may have left the room for small ones.
   } else if (bytes > wanted_) {
     Resize(bytes_);
     wanted_ = bytes;

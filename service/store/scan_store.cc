@@ -236,8 +236,11 @@ Result<std::vector<std::string>> ScanStore::ReadEncodedChunks(const std::string&
   return ReadLog(id, kChunks, from, to);
 }
 
-Result<std::vector<std::string>> ScanStore::ReadDeltas(const std::string& id, int from, int to) {
-  return ReadLog(id, kDeltas, from, to);
+Result<std::vector<std::string>> ScanStore::ReadDeltas(const scan::Scan& scan, int from) {
+  constexpr int64_t kBatchBytes = 2'000'000;
+  const stored::v1::Log& log = scan.log();
+  const int64_t count = std::clamp<int64_t>(kBatchBytes * log.deltas() / (log.bytes() + 1), 1, 200);
+  return ReadLog(scan.id(), kDeltas, from, std::min(from + static_cast<int>(count), log.deltas()));
 }
 
 Result<std::vector<std::string>> ScanStore::ReadIdHints(const std::string& id, int from, int to) {

@@ -76,8 +76,10 @@ class ScanStore {
   Result<std::vector<v1::Gap>> ReadFailedGaps(const std::string& id, int from, int to);
   Result<std::vector<v1::Gap>> ReadUnprovenGaps(const std::string& id, int from, int to);
   Result<std::vector<std::string>> ReadEncodedChunks(const std::string& id, int from, int to);
-  Result<std::vector<std::string>> ReadDeltas(const std::string& id, int from, int to);
   Result<std::vector<std::string>> ReadIdHints(const std::string& id, int from, int to);
+
+  // The next batch: at least one, and few enough not to hold Redis up.
+  Result<std::vector<std::string>> ReadDeltas(const scan::Scan& scan, int from);
 
  private:
   // Takes all but the last batch out of `log`, and writes it.

@@ -43,6 +43,20 @@ TEST_F(RoomOfFour, OneTenantCannotTakeItAll) {
   EXPECT_FALSE(earlier.waits());
 }
 
+TEST_F(RoomOfFour, AShareThatLeavesTheLineIsNotGranted) {
+  std::optional<Room::Share> overdrawn(std::in_place, room_, "a");
+  std::optional<Room::Share> leaves(std::in_place, room_, "a");
+  Room::Share stays(room_, "a");
+  overdrawn->Reserve(5 * kLarge, granted_);
+  EXPECT_FALSE(leaves->Reserve(kLarge, granted_));
+  EXPECT_FALSE(stays.Reserve(kLarge, granted_));
+  EXPECT_FALSE(stays.Reserve(2 * kLarge, granted_));
+  leaves.reset();
+  overdrawn.reset();
+  EXPECT_EQ(granted_.count(), 1);
+  EXPECT_EQ(stays.bytes(), 2 * kLarge);
+}
+
 TEST_F(RoomOfFour, SmallResponsesDoNotQueueBehindLargeOnes) {
   Room::Share overdrawn(room_, "a");
   Room::Share large(room_, "a");

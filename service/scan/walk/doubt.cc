@@ -24,14 +24,22 @@ bool LeavesToSecondWalk(const Turn& turn) {
   return turn.can_verify();
 }
 
-void DoubtFigures(const Turn& turn, int64_t records) {
-  const stored::v1::Pass& pass = turn.pass();
-  if (const source::Figure& total = pass.stray_total(); Exceeds(turn, total, records)) {
-    AddDoubt(turn.walk, MakeDoubt(StrCat(total.place(), " says ", Grouped(total.value()),
-                                         ", but the walk ended after ", Counted(records, "record")),
-                                  source::DeclareOrIgnore("total", total.place())));
-  }
+void DoubtTotal(const Turn& turn, const source::Figure& total, int64_t records) {
+  if (!Exceeds(turn, total, records)) return;
+  AddDoubt(turn.walk, MakeDoubt(StrCat(total.place(), " says ", Grouped(total.value()),
+                                       ", but the walk ended after ", Counted(records, "record")),
+                                source::DeclareOrIgnore("total", total.place())));
+}
 
+void DoubtFigures(const Turn& turn, const source::Page& page, const End& end) {
+  const stored::v1::Pass& pass = turn.pass();
+  if (!pass.restarted()) {
+    DoubtTotal(turn, pass.stray_total(), end.position.value_or(pass.distinct()));
+  } else {
+    DoubtTotal(turn, pass.stray_total(), pass.distinct());
+    if (page.envelope.total)
+      DoubtTotal(turn, *page.envelope.total, end.position.value_or(pass.received()));
+  }
   if (const source::Figure& pages = pass.stray_page_count(); Exceeds(turn, pages, pass.pages())) {
     AddDoubt(turn.walk, MakeDoubt(StrCat(pages.place(), " says ", Counted(pages.value(), "page"),
                                          ", but the walk ended after ", pass.pages()),
@@ -88,7 +96,10 @@ void NoteEnvelope(const Turn& turn, const source::Page& page) {
   const source::Envelope& envelope = page.envelope;
   for (const source::Doubt& doubt : envelope.partial) AddDoubt(turn.walk, doubt);
   // Some APIs state these on the first page only, and others not on an empty one.
-  if (envelope.total) *turn.pass().mutable_stray_total() = *envelope.total;
+  // After a restart the total is that of a narrower query, so the whole list's stays.
+  if (envelope.total &&
+      (!turn.pass().restarted() || envelope.total->value() > turn.pass().stray_total().value()))
+    *turn.pass().mutable_stray_total() = *envelope.total;
   if (envelope.page_count) *turn.pass().mutable_stray_page_count() = *envelope.page_count;
   if (page.cursor_is_upstreams) NoteCursor(turn);
 }
@@ -97,10 +108,7 @@ void DoubtEnding(const Turn& turn, const source::Page& page, const End& end) {
   const source::Pagination& pagination = turn.source().pagination;
   const stored::v1::Pass& pass = turn.pass();
   for (const source::Doubt& doubt : page.envelope.more) AddDoubt(turn.walk, doubt);
-  // After a restart the figures are those of a narrower query.
-  DoubtFigures(turn,
-               end.position.value_or(pass.restarted() ? std::min(pass.distinct(), pass.received())
-                                                      : pass.distinct()));
+  DoubtFigures(turn, page, end);
   DoubtPageSize(turn, page);
   // Below a parent, such a rule is mostly there for a list that does not exist.
   const bool was_promised =

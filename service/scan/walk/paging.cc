@@ -335,7 +335,6 @@ bool RestartWalk(const Turn& turn) {
   pass.clear_stale_pages();
   pass.clear_latest_total();
   pass.clear_seam();
-  pass.clear_stray_total();
   pass.clear_stray_page_count();
   pass.set_restarted(true);
   pass.set_in_restart_overlap(true);

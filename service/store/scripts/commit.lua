@@ -7,10 +7,10 @@
 --       With no holder the lease is neither checked nor touched. One that nobody holds is taken, and
 --       a length of 0 releases it.
 -- Returns 1 if it committed, 0 if the version has changed, another has the lease or a key is gone.
+-- include may_write
 -- include note_read
 local holder, lease = ARGV[1], ARGV[2]
-local scan = redis.call('HMGET', KEYS[1], 'holder', 'version')
-if scan[2] ~= ARGV[3] or (holder ~= '' and scan[1] and scan[1] ~= holder) then return 0 end
+if not may_write(holder, ARGV[3]) then return 0 end
 if redis.call('PEXPIRE', KEYS[2], ARGV[6]) == 0 then return 0 end
 
 -- Lua unpacks only a few thousand values at once.

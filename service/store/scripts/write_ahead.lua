@@ -4,9 +4,8 @@
 -- KEYS  scan, log, groups
 -- ARGV  holder, version read, new version, then fields and values in pairs
 -- Returns 1 or 0, as commit.lua does.
-local scan = redis.call('HMGET', KEYS[1], 'holder', 'version')
-if scan[2] ~= ARGV[2] or (ARGV[1] ~= '' and scan[1] and scan[1] ~= ARGV[1]) then return 0 end
-if redis.call('EXISTS', KEYS[2]) == 0 then return 0 end
+-- include may_write
+if not may_write(ARGV[1], ARGV[2]) or redis.call('EXISTS', KEYS[2]) == 0 then return 0 end
 for i = 4, #ARGV, 2 do redis.call('HSET', KEYS[2], ARGV[i], ARGV[i + 1]) end
 redis.call('HSET', KEYS[1], 'version', ARGV[3])
 return 1

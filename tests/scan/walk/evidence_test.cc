@@ -89,6 +89,17 @@ TEST(Evidence, AfterARestartAnUndeclaredTotalCountsFromTheCheckpoint) {
   }
 }
 
+TEST(Evidence, AnUndeclaredTotalOutlivesARestart) {
+  for (const int total : {4, 5}) {
+    ScriptedScan scan(StrCat("consistency: stable, checkpoint: {key: /id, to: since}, ", kCursor),
+                      "query {restart_on_expiry: true}");
+    scan.Reply(PageJson(1, 3, StrCat(R"("next":"a","total":)", total)));
+    scan.Reply({.status = 410});
+    scan.Reply(PageJson(3, 4, R"("next":null,"total":2)"));
+    EXPECT_EQ(scan.status().exhaustive(), total == 4);
+  }
+}
+
 TEST(Evidence, TheHighWaterMarkIsTheSameOnEveryRequest) {
   ScriptedScan scan(StrCat("high_water_mark: {to: before, format: epoch_seconds}, ", kCursor));
   scan.Reply(PageJson(1, 1, R"("next":"a")"));
