@@ -95,7 +95,9 @@ class Caller:
         listed = [scan async for scan in self.every_scan(source)]
         for scan in listed:
             whole = scan.status.progress.records_inspected == records
-            check(scan.status.exhaustive and whole, f"{scan.status.claim} {scan.status.stop.detail}")
+            check(
+                scan.status.exhaustive and whole, f"{scan.status.claim} {scan.status.stop.detail}"
+            )
         check(len(listed) == scans, f"{len(listed)} of {scans} scans are listed")
         return listed
 
