@@ -81,6 +81,8 @@ class Load:
         if last and last.exhaustive:
             self._count("scans", "exhaustive")
         for kind, detail in oracle.violations(truth, story, lost_writes=False):
-            # The chaos run has no garbage, so its oracle does not expect this ending.
-            if not (kind == oracle.UNEXPLAINED and last and last.reason == "INVALID_PAGE"):
+            # The chaos run has no garbage, so its oracle does not expect these endings. A 404 that
+            # means the end only by a word in its body is a refusal once that is garbled.
+            garbled = {"INVALID_PAGE", *["UPSTREAM_REJECTED"] * truth.plan.ends_by_rule}
+            if not (kind == oracle.UNEXPLAINED and last and last.reason in garbled):
                 self.failures.append(f"{kind}: {detail}\n  scan {story.scan_id}, {truth.plan}")
