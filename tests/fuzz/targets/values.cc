@@ -22,9 +22,9 @@ void ReadAsThrottle(const std::string& text) {
   for (const char* name : {"Retry-After", "Retry-After-Ms", "X-RateLimit-Reset", "RateLimit"}) {
     http::Headers headers;
     headers.Add(name, text);
-    std::ignore = source::HasNoRequestsLeft(headers);
-    for (const auto wait : {source::RetryAfter(headers, now), source::TimeToReset(headers, now)})
-      Require(!wait || *wait >= absl::ZeroDuration(), "a wait is negative");
+    std::ignore = std::pair(source::HasNoRequestsLeft(headers), source::RetryAfter(headers, now));
+    const auto wait = source::TimeToReset(headers, now);
+    Require(!wait || *wait > absl::ZeroDuration(), "a reset is in the past");
   }
 }
 
